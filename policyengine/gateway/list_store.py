@@ -97,7 +97,7 @@ def _read(document: Document, format: str | None) -> TrackerList:
         return found
     document.check_syntax()
     message = "this is not a tracker list in any known format" if document.head else "the file is empty"
-    hint = "give Adblock filters, a hosts file, or another list of docs/lists.md; a declaration goes in --declarations"
+    hint = "give Adblock filters, a hosts file, or another list of docs/proxy.md; a declaration goes in --declarations"
     raise document.failure(error("unrecognised", message, hint))
 
 
