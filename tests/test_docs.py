@@ -44,11 +44,40 @@ def check_session(session, folder):
             rest = after
 
 
+def anchors_of(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text()), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def check_links(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), f"{page.name} links to {path}"
+        assert not anchor or anchors_of(target).count(anchor) == 1, f"{page.name} links to {path}#{anchor}"
+
+
+def test_the_changelogs_links_resolve():
+    check_links(ROOT / "CHANGELOG.md")
+
+
+def test_the_readme_leads_to_every_page():
+    linked = set(re.findall(r"\]\(docs/([\w-]+\.md)", (ROOT / "README.md").read_text()))
+    assert linked == {page.name for page in PAGES[1:]}
+
+
+def test_the_pages_that_the_code_names_exist():
+    for folder in ("policyengine", "grammars", "rules"):
+        for file in (ROOT / folder).rglob("*"):
+            if file.suffix in (".py", ".html", ".toml", ".yaml", ".actions", ".rules"):
+                for name in re.findall(r"\bdocs/[\w-]+\.md", file.read_text()):
+                    assert (ROOT / name).exists(), f"{file} names {name}"
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run_and_links_resolve(page, tmp_path):
     text = page.read_text()
-    for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
-        assert (page.parent / link).exists(), link
+    check_links(page)
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     for language, name, body in BLOCK.findall(text):
         if name:
