@@ -15,6 +15,7 @@ from policyengine.model.diagnostics import InputError
 _INTERRUPTED = 130
 
 _SECTIONS = {
+    "Try it out": ["examples"],
     "Decide on a service": ["check", "diff", "offers", "negotiate"],
     "Say what matters to you": ["ask", "profile", "rules", "network"],
     "Gate and label an app or a site": ["sdks", "label", "vendors"],
@@ -95,5 +96,6 @@ def main() -> None:
 
     \b
     Example:
-      policyengine check policy.xml
+      policyengine examples
+      policyengine check examples/p3p/sweepstake.xml
     """

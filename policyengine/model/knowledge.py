@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 _PACKAGE = Path(__file__).parent.parent
-# A wheel has both folders inside the package; a checkout has them beside it.
+# A wheel has these folders inside the package; a checkout has them beside it.
 _ROOT = _PACKAGE if (_PACKAGE / "rules").is_dir() else _PACKAGE.parent
 
 RULES = _ROOT / "rules"
 GRAMMARS = _ROOT / "grammars"
+EXAMPLES = _ROOT / "examples"
 
 
 @cache
