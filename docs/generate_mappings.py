@@ -11,10 +11,9 @@ PAGE = Path(__file__).with_name("mappings.md")
 _INTRODUCTION = """\
 # Mappings
 
-What each value of each store and vendor format stands for. [Declarations](formats.md#store-and-vendor-formats) explains how the values
-combine. A value that stands for several names is [broad](check.md#named-broad-and-unreadable-terms).
-`policyengine vocabulary` lists our names. This page is generated from `rules/formats/` by
-`python docs/generate_mappings.py`."""
+These tables translate each [format](formats.md)'s values into our names, which `policyengine vocabulary` lists. A value
+that stands for several names is [broad](check.md#named-broad-and-unreadable-terms).
+`python docs/generate_mappings.py` writes this page from `rules/formats/`."""
 
 
 def _names(names: Iterable[str]) -> str:
