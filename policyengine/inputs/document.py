@@ -38,8 +38,10 @@ def read_file(path: PathLike) -> bytes:
 
 
 def unreadable(source: str, failure: OSError) -> InputError:
-    fault = error("unreadable", f"cannot read it: {failure.strerror}", "check the path and its permissions")
-    return InputError(fault.at(source))
+    hint = "check the path and its permissions"
+    if Path(source).parts[:1] == ("examples",) and not Path("examples").exists():
+        hint = "if this is one of the manual's examples, copy them here first: policyengine examples"
+    return InputError(error("unreadable", f"cannot read it: {failure.strerror}", hint).at(source))
 
 
 def _decoded(data: bytes, errors: str = "replace") -> str:

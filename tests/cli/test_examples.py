@@ -14,3 +14,10 @@ def test_it_leaves_a_folder_that_exists_alone(run, write, tmp_path):
     result = run("examples", tmp_path / "mine")
     assert result.exit_code == 2 and "name a new folder" in result.stderr
     assert list(mine.parent.iterdir()) == [mine] and mine.read_text() == "my edits"
+
+
+def test_following_the_manual_without_them_says_how_to_get_them(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for command in ("check examples/p3p/bookshop.xml", "sdks examples/trail", "offers examples/offers/card.yaml"):
+        assert "copy them here first: policyengine examples" in run(*command.split()).output
+    assert "copy them" not in run("check", "mine/policy.xml").output
