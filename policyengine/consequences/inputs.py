@@ -144,6 +144,10 @@ class Inputs:
         """On every reading: a wide term counts as itself, and broad words as what all their members share."""
         axis, vocabulary = term.axis, self._vocabulary
         bits = self._allowing(axis, frozenset(name for name in term.named if vocabulary.knows(axis, name)))
+        if axis == "retention" and term.days is None:
+            for name in term.named:
+                if shortest := vocabulary.terms[axis].get(name, {}).get("at_least"):
+                    bits &= self._allowing(axis, frozenset([shortest]))
         for broad in term.broad:
             if len(members := vocabulary.expand(axis, broad.names)) > 1:
                 bits |= reduce(and_, (self._allowing(axis, frozenset([member])) for member in members))

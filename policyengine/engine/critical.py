@@ -66,7 +66,7 @@ class Gains:
         return FrozenMap({unit: tuple(sorted(added, key=added.__getitem__, reverse=True)) for unit, added in ranked})
 
     def completing(self) -> tuple[Completion, ...]:
-        """Only what the unit would not bring about by itself."""
+        """Only what the unit could not bring about by itself, even by a leak: that would merely restate the unit."""
         catalogue, needs = self._derivation.catalogue, self._derivation.inputs.of_clause
         # Only a clause that has some of its inputs already can gain from them.
         begun = {catalogue.clauses[number].action for number in self._likelier if needs[number] & self._inputs}
@@ -76,7 +76,7 @@ class Gains:
             for unit, added in self._added.items()
             for action, cost in added.items()
             if cost >= _WORTH_A_WARNING and action in begun
-            if self._together[unit][action] > alone[unit].get(action, 0)
+            if action not in alone[unit]
         ]
         worst: dict[str, Completion] = {}
         # Among equals, the vocabulary lists the more usual unit first.

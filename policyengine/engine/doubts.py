@@ -5,6 +5,7 @@ from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from policyengine.engine.arbiter import Arbiter, Case
+from policyengine.engine.parts import BroadWords
 from policyengine.model.elements import Broad, Group, Name, Term
 from policyengine.model.policy import SDK_TABLE, UNDECLARED, Policy
 from policyengine.model.rules import Declares, Has, KeptLonger, Rule
@@ -16,7 +17,7 @@ from policyengine.preferences.matching.subject import without_ageless_cookies, w
 class Doubt(NamedTuple):
     """Why a rule only may be true."""
 
-    words: tuple[str, ...]
+    words: tuple[BroadWords, ...]
     """The broad words that it rests on. Empty if it rests on what cannot be read."""
     unknown: str | None = None
     """What is not known of its APIs or cookies, if the rule rests on that."""
@@ -59,7 +60,8 @@ class Doubts:
             return Doubt(())
         behind = self._arbiter.matcher.statements_behind(rule, policy) or policy.statements
         cited = (term for statement in behind for term in statement.terms)
-        words = (tests.words_for(said) for term in cited for said in term.said if (term, said) in broad)
+        doubtful = ((term.axis, said) for term in cited for said in term.said if (term, said) in broad)
+        words = (BroadWords(axis, tests.words_for(said)) for axis, said in doubtful)
         return Doubt(tuple(dict.fromkeys(words)))
 
     def _match(self, policy: Policy) -> set[int]:

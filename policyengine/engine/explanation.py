@@ -60,6 +60,8 @@ class Explanation(Frozen):
     """For a policy in prose: the statements that made the rule true, or else the costliest, with their sentences."""
     unreadable: tuple[str, ...] = ()
     """Each entry that could not be read, with its line."""
+    cautions: tuple[str, ...] = ()
+    """What else it admits, such as that data is not encrypted in transit. This is not weighed."""
     units: tuple[str, ...] = ()
     """The units that the declaration may cover."""
     inferred: tuple[str, ...] = ()

@@ -15,6 +15,7 @@ from policyengine.engine.critical import Gains
 from policyengine.engine.decline import DECLINE_ALL, to_decline
 from policyengine.engine.explanation import Explanation
 from policyengine.engine.parts import (
+    BroadWords,
     CitedRule,
     CitedStatement,
     Completion,
@@ -31,7 +32,7 @@ from policyengine.model.diagnostics import quote
 from policyengine.model.elements import Element
 from policyengine.model.rules import Rule
 from policyengine.model.statement import Statement
-from policyengine.model.vocabulary import NOUNS, VOCABULARY
+from policyengine.model.vocabulary import AXES, NOUNS, VOCABULARY
 from policyengine.support.frozen import FrozenMap
 from policyengine.support.text import listing
 
@@ -70,6 +71,7 @@ class Reasons(Explanation):
                 id=policy.vendor and policy.vendor.id,
                 origin=policy.origin,
                 hosts=policy.hosts,
+                cautions=policy.cautions,
                 diagnostics=arbiter.faults(policy),
             )
 
@@ -102,14 +104,17 @@ class Reasons(Explanation):
         derivation = self._arbiter.derivation
         return derivation.clauses(derivation.inputs.surely_of(self._everything))
 
-    def _tipping_words(self) -> list[str]:
+    def _tipping_words(self) -> list[BroadWords]:
         """The broad words behind the costliest doubtful action, if all that is sure is within the tolerance."""
         derivation, weights = self._arbiter.derivation, self._case.weights
         if weights.cost(self._sure) > weights.tolerance:
             return []
         worst = max((clause for clause in self._found.clauses if clause not in self._sure), key=weights.price)
         [risk] = risks(derivation, self._everything, [worst], weights)
-        return [each.words for each in risk.broad] or list(map(VOCABULARY.label, risk.uses))
+        if risk.broad:
+            return list(risk.broad)
+        uses = ((axis, use) for use in risk.uses for axis in AXES if VOCABULARY.knows(axis, use))
+        return [BroadWords(axis, VOCABULARY.label(use)) for axis, use in uses]
 
     def _why_capped(self) -> str:
         errors = [fault for fault in self.diagnostics if fault.severity == "error" or fault.code == "no-statement"]

@@ -56,6 +56,7 @@ class Layout:
             yield from self._violations(told)
         yield from self._unreadable(told)
         yield from self._risks(told, None if in_full else _MOST_SHOWN)
+        yield from self._cautions(told)
         yield from self._quoted(told)
         yield from self._profile(told)
         yield from self._advice(told)
@@ -68,6 +69,11 @@ class Layout:
             yield from self._quotes(found.quotes, _ANSWER_INDENT)
             if found.link:
                 yield self.wrapped(found.link, _ANSWER_INDENT)
+
+    def _cautions(self, told: "Explanation") -> Iterator[str]:
+        if told.cautions:
+            yield self.heading("It also says") + " (not counted in the cost)"
+            yield from (self.wrapped(caution, 4, "  ") for caution in told.cautions)
 
     def _quoted(self, told: "Explanation") -> Iterator[str]:
         if told.quoted:

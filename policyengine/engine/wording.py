@@ -1,8 +1,9 @@
 """A decision's parts in words that need no technical knowledge. Every interface shows the same ones."""
 
+import re
 from collections.abc import Iterable, Mapping
 
-from policyengine.engine.parts import CitedStatement, Completion, ProfileEffect, Risk, Struck, Violation
+from policyengine.engine.parts import BroadWords, CitedStatement, Completion, ProfileEffect, Risk, Struck, Violation
 from policyengine.model.diagnostics import Diagnostic
 from policyengine.model.elements import Broad, Name, Term
 from policyengine.model.rules import Verdict
@@ -18,6 +19,8 @@ WEIGHED: Mapping[Verdict, str] = {
 }
 
 _LINKS: Mapping[Axis, str] = {"purpose": "for ", "recipient": "to ", "retention": ""}
+_TELLS_ITS_OWN_DOUBT = r"\b(?:that|which|whatever) (?:it|the table) "
+"""As in "purposes that it does not state"."""
 _STRUCK: Mapping[Axis, str] = {"data": "collecting {}", "purpose": "{}", "recipient": "sharing with {}"}
 
 
@@ -25,9 +28,18 @@ def labels(names: Iterable[str], most: int = 6) -> str:
     return listing(map(VOCABULARY.label, names), most)
 
 
-def left_open(words: Iterable[str]) -> str:
-    """Broad words are ours, and so are not put in quotation marks."""
-    return "it is vague about " + listing(words, 3)
+def left_open(broad: Iterable[BroadWords]) -> str:
+    """What a doubt turns on. Broad words are ours, and so are not put in quotation marks."""
+    unclear, unknown = [], []
+    for axis, words in broad:
+        if axis == "retention":
+            unknown.append("how long it keeps data")
+        elif re.search(_TELLS_ITS_OWN_DOUBT, words):
+            unknown.append(words)
+        else:
+            unclear.append(words)
+    meaning = [f"what it means by {listing(unclear, 3)}"] if unclear else []
+    return "that depends on " + ", and on ".join(dict.fromkeys([*meaning, *unknown]))
 
 
 def unreadable(axis: Axis) -> str:

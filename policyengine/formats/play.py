@@ -10,7 +10,7 @@ from policyengine.formats.reading import OURS, UNREAD_DATA, UNREAD_USE, Enumerat
 from policyengine.inputs.document import Document
 from policyengine.inputs.tables import WORKBOOK, Row, Table, read_table
 from policyengine.model.diagnostics import Diagnostic, error, quote, suggest, warning
-from policyengine.model.elements import Choice, Name
+from policyengine.model.elements import Broad, Choice, Name
 from policyengine.model.knowledge import table
 from policyengine.model.policy import Policy
 from policyengine.model.statement import Statement
@@ -33,6 +33,7 @@ _USAGE_QUESTIONS = _HANDLING, _EPHEMERAL, _CONTROL, _COLLECTED_FOR, _SHARED_FOR 
 )
 _OPTIONAL = "PSL_DATA_USAGE_USER_CONTROL_OPTIONAL"
 _BOTH = (_COLLECTED_FOR, _SHARED_FOR)
+_PERHAPS_TRACKING = "tracking, which it does not rule out"
 
 _TYPES = {name: covered(_TABLE["words"].get(name), units) for name, units in _TABLE["data"].items()}
 _ANY_PURPOSE = unstated_purposes(use["purposes"] for use in _TABLE["purposes"].values())
@@ -100,7 +101,12 @@ def read(document: Document) -> Iterator[Policy]:
     elif not declared:
         hint = f"choose the data types, or set {_COLLECTS} to false"
         reading.note(error("no-statement", "the form does not say what is collected", hint))
-    yield reading.policy(declared)
+    yield reading.policy(declared, cautions=_cautions(general) if usages else ())
+
+
+def _cautions(general: Answers) -> Iterator[str]:
+    for question, sentences in _TABLE["cautions"].items():
+        yield from (sentences[answer] for answer in general.given[question] if answer in sentences)
 
 
 def _answers(document: Document, reading: Reading) -> tuple[Answers, dict[str, Answers]]:
@@ -204,6 +210,11 @@ def _statements(kind: str, usage: Answers, kept: int | None, reading: Reading) -
         for use in uses or [{"purposes": [_ANY_PURPOSE]}]:
             recipients = OURS if handling == _COLLECTED_FOR else use.get("shared_with", ["other_recipient"])
             by_recipients[tuple(recipients)] += covered(use.get("words"), use["purposes"])
+        if handling == _SHARED_FOR:
+            # A purpose that is left out may be any.
+            for use in uses or PURPOSES.meanings.values():
+                if possible := use.get("not_ruled_out"):
+                    by_recipients[tuple(use["shared_with"])].append(Broad(_PERHAPS_TRACKING, tuple(possible)))
         # Being ephemeral or deleted is a promise about the app's own copy only.
         own_retention = "no_retention" if list(answers[_EPHEMERAL]) == ["true"] else kept
         retention = own_retention if handling == _COLLECTED_FOR else None

@@ -8,7 +8,7 @@ from policyengine.formats import tcf_terms as tcf
 from policyengine.formats.reading import Reading, is_json_with, shown
 from policyengine.formats.tcf_terms import Use
 from policyengine.inputs.document import Document
-from policyengine.model.diagnostics import error, warning
+from policyengine.model.diagnostics import error, unreadable, warning
 from policyengine.model.elements import Broad, Choice
 from policyengine.model.policy import Policy
 from policyengine.model.statement import Statement
@@ -94,6 +94,13 @@ def _statements(entry: Mapping[str, Any], reading: Reading) -> Iterator[Statemen
     if not purposes and not special:
         if entry.get("optOut") is True:
             special = [_SAVING_CHOICES]
+        elif entry.get("purposes") == []:
+            # It claims none of the framework's purposes, so advertising may not be alleged. Nor is its use known.
+            message = f"the purposes of {shown(entry.get('identifier', ''))} are blank"
+            reading.note(
+                unreadable("no-purpose", message, "list its `purposes`, or set `optOut` if it records a refusal")
+            )
+            special = [tcf.UNKNOWN_USE]
         else:
             reading.note(warning("no-purpose", "an entry gives no purpose; it may have any", "list its `purposes`"))
             special = [tcf.ANY_PURPOSE]

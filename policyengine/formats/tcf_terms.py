@@ -13,15 +13,15 @@ TCF = table("formats/tcf")
 
 _SECONDS_A_DAY = 86400
 _LONGEST = 10**15
-_UNKNOWN_USE: Mapping[str, Any] = {**UNREAD_USE, "recipients": UNREAD_DATA}
+UNKNOWN_USE: Mapping[str, Any] = {**UNREAD_USE, "recipients": UNREAD_DATA}
 _UNKNOWN_DATA: Mapping[str, Any] = {"data": UNREAD_DATA}
 
 DATA = Enumeration("data type", TCF["data"], _UNKNOWN_DATA)
 STORAGE = Enumeration("storage type", TCF["storage"], _UNKNOWN_DATA)
-PURPOSES = Enumeration("purpose", TCF["purposes"], _UNKNOWN_USE)
-SPECIAL_PURPOSES = Enumeration("special purpose", TCF["specialPurposes"], _UNKNOWN_USE)
-FEATURES = Enumeration("feature", TCF["features"], _UNKNOWN_USE)
-SPECIAL_FEATURES = Enumeration("special feature", TCF["specialFeatures"], _UNKNOWN_USE)
+PURPOSES = Enumeration("purpose", TCF["purposes"], UNKNOWN_USE)
+SPECIAL_PURPOSES = Enumeration("special purpose", TCF["specialPurposes"], UNKNOWN_USE)
+FEATURES = Enumeration("feature", TCF["features"], UNKNOWN_USE)
+SPECIAL_FEATURES = Enumeration("special feature", TCF["specialFeatures"], UNKNOWN_USE)
 
 ANY_PURPOSE: Mapping[str, Any] = {
     "purposes": [unstated_purposes(use["purposes"] for use in TCF["purposes"].values())],

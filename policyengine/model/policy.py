@@ -77,6 +77,8 @@ class Policy(Element):
     vendor: Vendor | None
     opt_out_cookies: tuple[str, ...]
     """Names, or patterns, of cookies that record the user's refusal."""
+    cautions: tuple[str, ...]
+    """What else it admits that a person would want to be told, in sentences. No rule or cost sees them."""
     remarks: tuple[Remark, ...]
     text: tuple[Paragraph, ...]
     """What it was read from, if that was prose."""
@@ -104,6 +106,7 @@ class Policy(Element):
         judged_as: "Policy | None" = None,
         vendor: Vendor | None = None,
         opt_out_cookies: Iterable[str] = (),
+        cautions: Iterable[str] = (),
         remarks: Iterable[Remark] = (),
         text: Iterable[Paragraph] = (),
         diagnostics: Iterable[Diagnostic] = (),
@@ -131,6 +134,7 @@ class Policy(Element):
             judged_as=judged_as,
             vendor=vendor,
             opt_out_cookies=tuple(opt_out_cookies),
+            cautions=tuple(cautions),
             remarks=tuple(remarks),
             text=tuple(text),
             diagnostics=diagnostics,

@@ -48,7 +48,10 @@ def test_each_reason_is_what_the_rule_would_say_alone(declaration):
 def test_a_broad_term_only_may_break_a_rule():
     violations = explained(RULES).violations
     assert [(found.index, found.sure) for found in violations] == [(1, True), (3, False), (4, True)]
-    assert violations[1].reason == "It may break your rule “No precise location”: it is vague about location data."
+    assert (
+        violations[1].reason
+        == "It may break your rule “No precise location”: that depends on what it means by location data."
+    )
 
 
 def test_otherwise_counts_only_where_it_decides():

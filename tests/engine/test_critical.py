@@ -2,7 +2,9 @@
 
 from random import Random
 
-from policyengine import Engine
+import pytest
+
+from policyengine import Engine, Policy, Statement
 from policyengine.consequences.derivation import Derivation
 from policyengine.model.vocabulary import LINKED
 from policyengine.support.bits import union
@@ -31,6 +33,23 @@ def test_critical_and_completing_units_agree_with_adding_each_in_turn(engine):
         assert {unit: set(actions) for unit, actions in decision.critical.items()} == expected
         for unit, action, _ in decision.completing:
             added = plain.inputs.of_unit[unit] & uses
-            assert chances(given | added)[action] > max(chances(added).get(action, 0), before.get(action, 0))
+            assert chances(given | added)[action] > before.get(action, 0) and action not in chances(added)
             completions += 1
     assert completions > 10
+
+
+def test_a_datum_is_not_said_to_risk_a_record_of_itself(engine):
+    decision = engine.decide(Policy([Statement.of(["device_id"], ["pseudo_advertising"], ["ours"], "1 year")]))
+    assert "location_tracking" in decision.critical["destinations"]
+    assert "location_tracking" not in [found.action for found in decision.completing]
+
+
+@pytest.mark.parametrize(
+    ("retention", "is_sure"),
+    [("business_practices", False), ("legal_requirement", False), ("5 years", True), ("indefinitely", True)],
+)
+def test_a_long_stay_is_sure_only_if_it_is_declared(engine, retention, is_sure):
+    decision = engine.decide(Policy([Statement.of(["email"], ["current"], ["ours"], retention)]))
+    [listing] = [risk for risk in decision.actions if risk.name == "customer_listing"]
+    assert listing.sure == is_sure
+    assert ("up to 90% likely" in str(decision.explanation)) != is_sure

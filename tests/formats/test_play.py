@@ -32,6 +32,7 @@ def test_collection_and_sharing_are_kept_apart(form):
         ("precise_location", "pseudo_advertising", "advertisers", None, "opt-out"),
         ("precise_location", "individual_advertising", "advertisers", None, "opt-out"),
         ("precise_location", "marketing_messages", "advertisers", None, "opt-out"),
+        ("precise_location", "tracking", "advertisers", None, "opt-out"),
     }
 
 
@@ -135,3 +136,11 @@ def test_the_consoles_own_exports_pass(run, corpus):
     exports = [path for path in corpus.glob("play/*.csv") if "PSL_UPI_BADGE_OPT_IN" in path.read_text()]
     whole = [path for path in exports if len(path.read_text().splitlines()) > 700]
     assert (len(whole) > 5, run("validate", "--strict", *whole).exit_code) == (True, 0)
+
+
+@pytest.mark.parametrize("output", ["text", "json", "html"])
+@pytest.mark.parametrize("answer", ["true", "false"])
+def test_the_explanation_says_if_data_is_not_encrypted_in_transit(run, write, output, answer):
+    text = f"{HEADER}{COLLECTS}true\nPSL_DATA_COLLECTION_ENCRYPTED_IN_TRANSIT,,{answer}\n{EMAIL}"
+    told = run("check", write("form.csv", text), "--format", output).stdout
+    assert ("Not all of the data is encrypted in transit." in told) == (answer == "false")

@@ -123,8 +123,10 @@ def test_a_misspelt_key_may_be_anything_and_shows_in_the_table(run, write, engin
         assert "unknown key 'purpose'" in table and "1 error in 1 of them" in table
 
 
-@pytest.mark.parametrize(("flag", "purpose"), [({"optOut": True}, "consent_records"), ({}, "pseudo_profiling")])
-def test_only_the_flag_makes_an_entry_an_opt_out(flag, purpose):
-    stored = {"identifier": "optout", "type": "web", "purposes": []} | flag
+@pytest.mark.parametrize(
+    ("fields", "purpose"), [({"optOut": True, "purposes": []}, "consent_records"), ({}, "pseudo_profiling")]
+)
+def test_only_the_flag_makes_an_entry_an_opt_out(fields, purpose):
+    stored = {"identifier": "optout", "type": "web"} | fields
     [policy] = read(json.dumps({"disclosures": [stored]}).encode())
     assert {found[1] for found in tuples(policy)} & {"consent_records", "pseudo_profiling"} == {purpose}

@@ -219,3 +219,50 @@
   rules: block "Not by name" if some statement (data in [identity])
   says:
   - Not by name
+- note: a Play form is not asked about tracking, so an ID that it shares for ads may be used for it
+  file: data_safety.csv
+  text: &shared-for-ads |
+    Question ID (machine readable),Response ID (machine readable),Response value
+    PSL_DATA_COLLECTION_COLLECTS_PERSONAL_DATA,,true
+    PSL_DATA_TYPES_IDENTIFIERS,PSL_DEVICE_ID,true
+    PSL_DATA_USAGE_RESPONSES:PSL_DEVICE_ID:PSL_DATA_USAGE_COLLECTION_AND_SHARING,PSL_DATA_USAGE_ONLY_SHARED,true
+    PSL_DATA_USAGE_RESPONSES:PSL_DEVICE_ID:DATA_USAGE_SHARING_PURPOSE,PSL_ADVERTISING,true
+  rules: block "No tracking" if some statement (purpose in [tracking])
+  verdict: block
+  says: ["It may break your rule “No tracking”: that depends on tracking, which it does not rule out."]
+- note: nor does the preset say that such a form tracks
+  file: data_safety.csv
+  text: *shared-for-ads
+  preset: no-tracking
+  verdict: block
+  says: [It may break your rule “People are tracked across companies”]
+- note: a Play form that shares an ID for analytics alone does not track
+  file: data_safety.csv
+  text: |
+    Question ID (machine readable),Response ID (machine readable),Response value
+    PSL_DATA_COLLECTION_COLLECTS_PERSONAL_DATA,,true
+    PSL_DATA_TYPES_IDENTIFIERS,PSL_DEVICE_ID,true
+    PSL_DATA_USAGE_RESPONSES:PSL_DEVICE_ID:PSL_DATA_USAGE_COLLECTION_AND_SHARING,PSL_DATA_USAGE_ONLY_SHARED,true
+    PSL_DATA_USAGE_RESPONSES:PSL_DEVICE_ID:DATA_USAGE_SHARING_PURPOSE,PSL_ANALYTICS,true
+  rules: block "No tracking" if some statement (purpose in [tracking])
+  verdict: accept
+- note: storage for none of the TCF's purposes, such as an opt-out flag, is not told as advertising
+  file: storage.json
+  text: &no-purposes >
+    {"disclosures": [{"identifier": "no_ids", "type": "cookie", "maxAgeSeconds": 31536000, "cookieRefresh": false,
+    "domains": ["*"], "purposes": []}]}
+  verdict: limit
+  says: [the purposes of 'no_ids' are blank]
+  never_says: [cross_site_tracking, targeted_advertising]
+- note: nor does such storage get past a rule
+  file: storage.json
+  text: *no-purposes
+  rules: block "No ads" if some statement (purpose in [advertising])
+  verdict: block
+  says: [could not be ruled out]
+- note: a doubt about a period is told as one
+  file: headers.txt
+  text: 'P3P: CP="NOI ADM OUR BUS NAV"'
+  rules: block "Not for long" if some statement (retention > 2 years)
+  verdict: block
+  says: [that depends on how long it keeps data]
