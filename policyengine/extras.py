@@ -40,6 +40,7 @@ def _how_to_install(extra: Extra) -> str:
         origin = json.loads(installed.read_text("direct_url.json") or "{}")
         url = origin.get("url", "")
         if vcs := origin.get("vcs_info"):
+            url = url.replace("file:///", "file://localhost/")  # The pip of Python 3.11 refuses one with no host.
             arguments = [f"{_DISTRIBUTION}[{extra}] @ {vcs['vcs']}+{url}@{vcs['commit_id']}"]
         elif url.startswith(("https:", "http:")):
             arguments = [f"{_DISTRIBUTION}[{extra}] @ {url}"]

@@ -74,6 +74,10 @@ def test_the_survey_and_every_help_page_need_no_extra(plain):
             ["privacy-policyengine[learn] @ git+https://git.example/pe@a1"],
         ),
         (
+            {"url": "file:///srv/pe", "vcs_info": {"vcs": "git", "commit_id": "a1"}},
+            ["privacy-policyengine[learn] @ git+file://localhost/srv/pe@a1"],
+        ),
+        (
             {"url": "https://files.example/pe.whl", "archive_info": {}},
             ["privacy-policyengine[learn] @ https://files.example/pe.whl"],
         ),
