@@ -35,7 +35,11 @@ def _they(sdks: Sequence[Sdk]) -> str:
 
 
 def _names(sdks: Sequence[Sdk]) -> str:
-    return listing((sdk.dependency.name for sdk in sdks), 3)
+    """A pod and a Flutter package may share a name, and the total counts both."""
+    names = list(dict.fromkeys(sdk.dependency.name for sdk in sdks))
+    if len(names) > 4:
+        names[3:] = [f"{len(sdks) - 3:,} more"]
+    return listing(names)
 
 
 def unresolved_notes(inventory: Inventory) -> Iterator[str]:

@@ -356,3 +356,13 @@ def test_the_code_of_installed_packages_is_counted_and_not_opened(project, run):
     result = run("check", project(files), "--format", "json")
     assert [it["source"].rpartition("/")[2] for it in result.objects] == ["label.json"]
     assert json.loads(result.stderr)["files_passed_over"] == 1
+
+
+def test_the_names_and_the_rest_add_up_where_a_pod_and_a_package_share_a_name(project, run):
+    files = {
+        "ios/Podfile.lock": podfile_lock("a", "b", "c", "d", "e"),
+        "package.json": package({"react-native": "0.80.0", "e": "1.0.0"}),
+    }
+    assert "7 dependencies are not installed, so what they collect is not known (a, b, c and 4 more)" in said(
+        run("sdks", project(files))
+    )
