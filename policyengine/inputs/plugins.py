@@ -1,6 +1,5 @@
 """Finds the reader for a document, among ours and those that other packages register."""
 
-import tomllib
 from collections.abc import Iterator
 from functools import cache, cached_property
 from importlib import import_module
@@ -8,7 +7,7 @@ from typing import Generic, Protocol, TypeVar, cast
 
 from policyengine.inputs.document import Document
 from policyengine.model.diagnostics import InputError, error, quote, suggest
-from policyengine.model.knowledge import RULES
+from policyengine.model.knowledge import RULES, built_in_toml
 
 _PROJECT = RULES.parent / "pyproject.toml"
 _imported = cache(import_module)
@@ -37,7 +36,7 @@ class Plugins(Generic[Plugin]):
     @cached_property
     def _built_in(self) -> dict[str, str]:
         _, _, entries = _PROJECT.read_text("utf-8").partition(f'[project.entry-points."{self._group}"]')
-        return tomllib.loads(entries.partition("\n[")[0])
+        return built_in_toml(entries.partition("\n[")[0])
 
     @cached_property
     def _third_party(self) -> dict[str, Plugin]:

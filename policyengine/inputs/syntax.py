@@ -3,23 +3,19 @@
 Importing pyparsing and parsing the catalogue would take longer than all the rest of a `check`.
 """
 
-import json
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
 from importlib import import_module
-from importlib.util import source_hash
 from itertools import islice
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from platformdirs import user_cache_path
-
 from policyengine.inputs.document import Document
 from policyengine.model.diagnostics import error
 from policyengine.model.knowledge import GRAMMARS, RULES
-from policyengine.support.writing import write_atomically
+from policyengine.support.kept import kept
 
 if TYPE_CHECKING:
     from grammars.continuations import Continuation
@@ -55,23 +51,7 @@ def parse(language: str, document: Document) -> list[dict[str, Any]]:
     if EDITING.get() or RULES not in Path(document.source).parents:
         return _parse(language, document)
     grammars = b"".join((GRAMMARS / f"{name}.py").read_bytes() for name in ("common", "outlines", language))
-    key = source_hash(grammars + document.data)
-    kept = user_cache_path("policyengine") / f"{language}-{key.hex()}.trees"
-
-    def checksum(written: str) -> str:
-        """Damage that is still JSON, or another file's trees, would drop rules without a word."""
-        return source_hash(key + written.encode()).hex()
-
-    with suppress(OSError, ValueError):
-        expected, written = kept.read_text("utf-8").splitlines()
-        if checksum(written) == expected:
-            return list(json.loads(written))
-    trees = _parse(language, document)
-    with suppress(OSError):
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        written = json.dumps(trees)
-        write_atomically(kept, f"{checksum(written)}\n{written}")
-    return trees
+    return kept(language, grammars + document.data, lambda: _parse(language, document))
 
 
 def _parse(language: str, document: Document) -> list[dict[str, Any]]:

@@ -1,9 +1,10 @@
 """Where the knowledge that ships as data lives."""
 
-import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+from policyengine.support.kept import kept
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel has these folders inside the package; a checkout has them beside it.
@@ -17,7 +18,16 @@ EXAMPLES = _ROOT / "examples"
 @cache
 def table(name: str) -> dict[str, Any]:
     """One of the TOML files under `rules/`, by its path without the suffix."""
-    return tomllib.loads((RULES / f"{name}.toml").read_text("utf-8"))
+    return built_in_toml((RULES / f"{name}.toml").read_text("utf-8"))
+
+
+def built_in_toml(text: str) -> dict[str, Any]:
+    def parse() -> dict[str, Any]:
+        import tomllib
+
+        return tomllib.loads(text)
+
+    return kept("table", text.encode(), parse)
 
 
 @cache

@@ -110,6 +110,7 @@ def test_a_plain_check_imports_nothing_heavy(examples, tmp_path, monkeypatch):
         "rich",
         "yaml",
         "pyparsing",
+        "tomllib",
         "sqlite3",
         "jinja2",
         "importlib.metadata",
@@ -120,7 +121,7 @@ def test_a_damaged_or_unwritable_cache_changes_nothing(examples, tmp_path, monke
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     arguments = ["-m", "policyengine", "check", examples / "p3p/bookshop.xml"]
     expected = command(*arguments).stdout
-    for file in (tmp_path / "cache").rglob("*.json"):
+    for file in (tmp_path / "cache").rglob("*.trees"):
         file.write_text("[{")
     assert command(*arguments).stdout == expected
     monkeypatch.setenv("XDG_CACHE_HOME", str(write("a-file", "")))

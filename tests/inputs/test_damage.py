@@ -3,7 +3,6 @@
 import pytest
 
 from policyengine import Document, Engine, InputError
-from policyengine.inputs import syntax
 
 
 def test_a_key_given_twice_in_json_is_an_error_at_its_second_use():
@@ -28,7 +27,7 @@ def test_a_repeat_that_loses_nothing_is_no_error():
     ],
 )
 def test_a_damaged_start_up_cache_is_made_again(tmp_path, monkeypatch, damage):
-    monkeypatch.setattr(syntax, "user_cache_path", lambda name: tmp_path)
+    monkeypatch.setattr("policyengine.support.kept.user_cache_path", lambda name: tmp_path)
     behaviours = [rule.behaviour for rule in Engine.load("balanced").ruleset.rules]
     [kept] = tmp_path.glob("rules-*")
     sound = kept.read_text()
