@@ -1,6 +1,6 @@
 """What each offer is worth to one user, and which to take."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from policyengine.consequences.catalogue import Clause
@@ -164,12 +164,12 @@ class Appraisal:
         """A counter-offer as text in our own format."""
         return native_writer.write(counter.offer.policy, self.engine.catalogue.vocabulary)
 
-    def interview(self, *, look_ahead: bool = False) -> Interview:
+    def interview(self, *, look_ahead: bool = False, about: Collection[str] | None = None) -> Interview:
         """The questions that bear on this choice. Appraise again after each answer."""
         options = [Option(it.offer.reward, it.actions) for it in self.valuations]
         if self.may_decline:
             options.append(DECLINE)
-        return Interview(self.engine, options, self.engine.service, look_ahead=look_ahead)
+        return Interview(self.engine, options, self.engine.service, about=about, look_ahead=look_ahead, rate=self.rate)
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `offers --format json` prints."""

@@ -17,6 +17,7 @@ from policyengine.offers.terms import Reply, Terms, items_of, narrowings, touche
 from policyengine.personal import Interview, PersonalEngine
 from policyengine.utility.answers import Pick
 from policyengine.utility.choices import Question
+from policyengine.utility.defaults import Rate
 from policyengine.utility.scoring import Weights
 
 _REMEMBERED = 8192
@@ -36,7 +37,7 @@ class Negotiation:
     """Learns what the site would pay for each unit and purpose, and makes the move of highest expected gain.
 
     It never agrees to less than the user's cost, or to what their rules block; `url` is the address that those see.
-    `ask` puts a question to the user when one is worth the bother; None skips it.
+    `ask` puts a question to the user when one is worth the bother; None skips it. Its sums are at `rate`.
     """
 
     def __init__(
@@ -45,13 +46,15 @@ class Negotiation:
         rounds: int = 6,
         ask: Callable[[Question], Pick | None] | None = None,
         url: str | None = None,
+        rate: Rate | None = None,
     ) -> None:
         if ask is not None and not (isinstance(engine, PersonalEngine) and engine.profile):
             raise ValueError("answers need somewhere to go; give a PersonalEngine with a profile")
         self._engine = engine if isinstance(engine, PersonalEngine) else PersonalEngine(engine, None)
         self._vocabulary = engine.catalogue.vocabulary
-        self._rounds, self._ask, self._url = rounds, ask, url
+        self._rounds, self._ask, self._url, self._rate = rounds, ask, url, rate
         self._remembered = lru_cache(_REMEMBERED)(self._appraised)
+        self._interviews: list[Interview] = []
         self.history: list[tuple[Sequence[Offer], Reply]] = []
 
     @property
@@ -75,12 +78,15 @@ class Negotiation:
         return reply
 
     def interview(self, *offers: Offer) -> Interview:
-        """The questions that bear on these offers, and on the proposal that would answer them."""
+        """The questions that bear on these offers, and on the proposal that would answer them. None that was skipped."""
         reply = self._reply(offers)
         choices = [offer for offer in offers if self.terms(offer).allowed]
         if reply.move == "counter" and reply.offer:
             choices.append(reply.offer)
-        return Appraisal(self._engine, Offers(choices)).interview()
+        skipped = {action for earlier in self._interviews for action in earlier.skipped}
+        about = [action for action in self._engine.catalogue.actions if action not in skipped]
+        self._interviews.append(Appraisal(self._engine, Offers(choices, rate=self._rate)).interview(about=about))
+        return self._interviews[-1]
 
     def terms(self, offer: Offer, struck: tuple[str, ...] = ()) -> Terms:
         """What an offer costs with some names struck out, and whether the user's rules allow it."""

@@ -11,7 +11,7 @@ from policyengine.profile import Answer, Profile, Visit
 from policyengine.utility.answers import Pick
 from policyengine.utility.bother import adapted, bother_cost, default_willingness, recent_bother
 from policyengine.utility.choices import Option, Question
-from policyengine.utility.defaults import default_rate
+from policyengine.utility.defaults import Rate, default_rate
 
 if TYPE_CHECKING:
     from policyengine.utility.belief import Belief
@@ -36,7 +36,7 @@ class Interview:
 
     With `options`, the questions bear on the choice among them, and stop when the best is not worth its bother.
     Without, the user has volunteered: they are the most telling ones, and their answers hold for `service` alone.
-    `about` narrows them to some actions.
+    `about` narrows them to some actions. Sums are at `rate`, unless the user has priced an action.
     """
 
     def __init__(
@@ -47,6 +47,7 @@ class Interview:
         *,
         about: Collection[str] | None = None,
         look_ahead: bool = False,
+        rate: Rate | None = None,
         clock: Callable[[], float] = time.time,
     ) -> None:
         self.engine = engine
@@ -54,6 +55,7 @@ class Interview:
         self._options = options
         self._about = engine.catalogue.actions if about is None else about
         self._look_ahead = look_ahead
+        self._rate = rate or default_rate()
         self._clock = clock
         self._began = clock()
         self._steps: list[_Step] = []
@@ -65,6 +67,11 @@ class Interview:
     @property
     def asked(self) -> int:
         return len(self._steps)
+
+    @property
+    def skipped(self) -> set[str]:
+        """The actions that the user chose not to answer about."""
+        return {step.question.action for step in self._steps if step.answer is None}
 
     def changes(self) -> list[VerdictChange]:
         """The typical services whose verdict this sitting has changed."""
@@ -90,15 +97,14 @@ class Interview:
     def best_question(self) -> Question | None:
         """The best question, whether or not it is worth the bother."""
         question = self._most_useful()
-        return question and self.engine.prior.in_money(question, self.engine.rate() or default_rate())
+        return question and self.engine.prior.in_money(question, self.engine.rate() or self._rate)
 
     def _most_useful(self) -> Question | None:
         if self._options is not None and len(self._options) < 2:
             return None
         from policyengine.utility import questions
 
-        skipped = {step.question.action for step in self._steps if step.answer is None}
-        skipped |= self.engine.weights_for(self.service).never
+        skipped = self.skipped | self.engine.weights_for(self.service).never
         actions = [action for action in self._about if action not in skipped]
         if self._options is None:
             return questions.most_telling(self._belief(), importance(self.engine, self._about), actions)

@@ -233,3 +233,20 @@ def test_saved_rules_hold_in_a_negotiation(run, examples, home):
     (home / "my.rules").write_text("block if some statement (data in [phone])")
     files = examples / "offers/card.yaml", "--site", examples / "offers/shop.yaml"
     assert (run("negotiate", *files).exit_code, run("negotiate", *files, "--no-profile").exit_code) == (1, 0)
+
+
+def test_a_question_on_a_terminal_is_in_the_offers_currency_and_its_answer_counts(terminal, examples, profile):
+    files = [examples / "offers/card.yaml", "--site", examples / "offers/shop.yaml"]
+    status, screen, output = terminal("negotiate", *files, "--ask", "--format", "json", typed=["1", ""])
+    assert "Salespeople ring you." in screen and "EUR, and are spared that" in screen
+    first, *_, last = json.loads(output)["rounds"]
+    assert status == 0 and last["offer"]["cost"] < first["offers"][0]["cost"]
+    assert [answer.action for answer in profile.snapshot().answers] == ["telemarketing"]
+
+
+@pytest.mark.parametrize("replies", [["q"], ["s", ""]], ids=["quit", "skip"])
+def test_a_question_that_is_refused_is_not_put_again_in_the_next_round(terminal, examples, replies):
+    typed = ["no with phone and telemarketing", "no", *replies, "no", "yes"]
+    status, screen, output = terminal("negotiate", examples / "offers/card.yaml", "--ask", typed=typed)
+    assert screen.count("Which would you rather have") == 1
+    assert status == 0 and "Round 5" in output

@@ -87,7 +87,7 @@ def negotiate(
     inputs = [file, site_file, rules, actions, network, *(offer.policy.source for offer in offered.offers)]
     deal_file = OutputFile(target, force, inputs) if target else None
     show_diagnostics(found for offer in offered.offers for found in engine.faults(offer.policy))
-    negotiation = Negotiation(engine, rounds, url=url)
+    negotiation = Negotiation(engine, rounds, url=url, rate=amounts.rate)
     account = Account(negotiation, offered.offers, vocabulary, amounts.rate)
     if site:
         show_diagnostics(found.at(site_file) for found in _overpaid(site, offered.offers, account))
@@ -102,8 +102,9 @@ def negotiate(
         return
 
     def respond(*offers: Offer) -> Reply:
-        if asking:
-            converse(negotiation.interview(*offers))
+        nonlocal asking
+        # Whoever quits the questions is not asked again in the next round.
+        asking = asking and converse(negotiation.interview(*offers))
         reply = negotiation.respond(*offers)
         told = "\n".join(account.last_round())
         # Whoever types the replies must see each round, even while the result is JSON.
