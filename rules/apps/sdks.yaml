@@ -2,7 +2,8 @@
 #
 # The table is model-labelled. `source` is what was read, and `read` is when; each source was a stored copy, which may
 # be older than the maker's current one.
-# The names of the packages were not checked against the registries, and only some against real projects.
+# The names of the packages were not checked against the registries. Most, and all the less familiar, were seen in real
+# projects. A mediation adapter is listed with the network whose SDK it brings.
 # Answers are `likely` where the source is not in the store's own terms, could be read only in part, or is not the maker.
 # An entry with answers for only one store is carried over to the other, where it counts as likely.
 # docs/apps.md describes the keys, and how a team adds its own entries.
@@ -231,7 +232,9 @@ sdks:
     repositories: [googleads/swift-package-manager-google-mobile-ads]
     maven: [
       "com.google.android.gms:play-services-ads", "com.google.android.gms:play-services-ads-lite",
-      "com.google.firebase:firebase-ads", "com.google.android.libraries.ads.mobile.sdk:ads-mobile-sdk"]
+      "com.google.firebase:firebase-ads", "com.google.android.libraries.ads.mobile.sdk:ads-mobile-sdk",
+      "com.applovin.mediation:google-adapter", "com.applovin.mediation:google-ad-manager-adapter",
+      "com.unity3d.ads-mediation:admob-adapter"]
     pub: [google_mobile_ads, firebase_admob]
     npm: [react-native-google-mobile-ads, "@capacitor-community/admob", expo-ads-admob]
     apple:
@@ -256,7 +259,7 @@ sdks:
     repositories: [facebook/FBAudienceNetwork]
     maven: [
       "com.facebook.android:audience-network-sdk", "com.google.ads.mediation:facebook",
-      "com.applovin.mediation:facebook-adapter"]
+      "com.applovin.mediation:facebook-adapter", "com.unity3d.ads-mediation:facebook-adapter"]
     pub: [facebook_audience_network, gma_mediation_meta]
     npm: [react-native-fbads]
     apple:
@@ -270,7 +273,7 @@ sdks:
     kind: ads
     cocoapods: [AppLovinSDK, GoogleMobileAdsMediationAppLovin]
     repositories: [AppLovin/AppLovin-MAX-Swift-Package]
-    maven: ["com.applovin:applovin-sdk", "com.google.ads.mediation:applovin"]
+    maven: ["com.applovin:applovin-sdk", "com.google.ads.mediation:applovin", "com.unity3d.ads-mediation:applovin-adapter"]
     pub: [applovin_max, gma_mediation_applovin]
     npm: [react-native-applovin-max, cordova-plugin-applovin-max]
     apple:
@@ -283,7 +286,9 @@ sdks:
   - name: Unity Ads
     kind: ads
     cocoapods: [UnityAds, GoogleMobileAdsMediationUnity]
-    maven: ["com.unity3d.ads:unity-ads", "com.google.ads.mediation:unity", "com.applovin.mediation:unityads-adapter"]
+    maven: [
+      "com.unity3d.ads:unity-ads", "com.google.ads.mediation:unity", "com.applovin.mediation:unityads-adapter",
+      "com.unity3d.ads-mediation:unityads-adapter"]
     pub: [unity_ads_plugin, gma_mediation_unity]
     play:
       source: Privado's table of SDKs (MIT licence, 2022), which cites Unity; the first two are in https://docs.unity.com/ads/GoogleDataSafety.html
@@ -325,7 +330,7 @@ sdks:
     repositories: [Vungle/VungleAdsSDK-SwiftPackageManager]
     maven: [
       "com.vungle:vungle-ads", "com.vungle:publisher-sdk-android", "com.google.ads.mediation:vungle",
-      "com.applovin.mediation:vungle-adapter"]
+      "com.applovin.mediation:vungle-adapter", "com.unity3d.ads-mediation:vungle-adapter"]
     pub: [gma_mediation_liftoffmonetize]
     apple:
       source: https://support.vungle.com/hc/en-us/articles/360048572411
@@ -380,7 +385,7 @@ sdks:
     kind: ads
     cocoapods: [HyBid]
     repositories: [pubnative/pubnative-hybid-ios-sdk]
-    maven: ["net.pubnative:hybid.sdk"]
+    maven: ["net.pubnative:hybid.sdk", "com.applovin.mediation:verve-adapter", "com.unity3d.ads-mediation:verve-adapter"]
     apple:
       source: https://github.com/pubnative/pubnative-hybid-ios-sdk/blob/HEAD/PubnativeLite/PubnativeLite/PrivacyInfo.xcprivacy
       read: 2027-01-02
@@ -422,7 +427,7 @@ sdks:
     cocoapods: [InMobiSDK, GoogleMobileAdsMediationInMobi]
     maven: [
       "com.inmobi.monetization:inmobi-ads*", "com.google.ads.mediation:inmobi",
-      "com.unity3d.ads-mediation:inmobi-adapter"]
+      "com.applovin.mediation:inmobi-adapter", "com.unity3d.ads-mediation:inmobi-adapter"]
     pub: [gma_mediation_inmobi]
     apple:
       source: https://advertising.inmobi.com/ad-opt-out
@@ -446,11 +451,28 @@ sdks:
         - {data: [DeviceID], for: [ThirdPartyAdvertising], linked: true, tracking: true, certainty: likely}
         - {data: [AdvertisingData, CoarseLocation, CrashData], for: [ThirdPartyAdvertising], certainty: likely}
 
+  # The manifest that Pangle ships declares no data at all. Where that is installed, it replaces this entry.
+  - name: Pangle
+    kind: ads
+    cocoapods: [Ads-Global, GoogleMobileAdsMediationPangle]
+    frameworks: [PAGAdSDK]
+    repositories: [bytedance/AdsGlobalPackage]
+    maven: [
+      "com.pangle.global:pag-sdk*", "com.pangle.global:ads-sdk", "com.google.ads.mediation:pangle",
+      "com.applovin.mediation:bytedance-adapter", "com.unity3d.ads-mediation:pangle-adapter"]
+    pub: [gma_mediation_pangle]
+    apple:
+      source: Its maker's entry in the TCF's vendor list (vendor 986, version 146)
+      read: 2027-01-02
+      collects:
+        - {data: [DeviceID], for: [ThirdPartyAdvertising], linked: true, tracking: true, certainty: likely}
+        - {data: [AdvertisingData, CoarseLocation, ProductInteraction], for: [ThirdPartyAdvertising], certainty: likely}
+
   - name: Yandex Mobile Ads
     kind: ads
     cocoapods: [YandexMobileAds, YandexMobileAdsMediation]
     repositories: [yandexmobile/yandex-ads-sdk-ios]
-    maven: ["com.yandex.android:mobileads"]
+    maven: ["com.yandex.android:mobileads", "com.applovin.mediation:yandex-adapter"]
     pub: [yandex_mobileads]
     apple:
       source: https://github.com/yandexmobile/yandex-ads-sdk-ios/blob/d28284012a04/Sources/YandexMobileAdsTarget/Resources/PrivacyInfo.xcprivacy

@@ -35,6 +35,12 @@ def test_the_table_has_sixty_sdks_each_with_a_source_and_a_date():
         assert all(it.source and it.read and it.answers for it in entry.disclosures.values()), entry.name
 
 
+def test_an_ad_network_is_known_by_its_own_name_and_by_its_adapters(project, sdks):
+    libraries = "com.pangle.global:pag-sdk", "com.applovin.mediation:bytedance-adapter"
+    found = sdks(project({"build.gradle": gradle(*libraries), "Podfile.lock": podfile_lock("Ads-Global")}))
+    assert [line["known_as"] for line in found.values()] == [["Pangle"]] * 3
+
+
 def test_a_manifest_replaces_the_table(project, sdks):
     files = {"Podfile.lock": podfile_lock("Sentry", "Adjust", "Plain"), "Pods/Sentry/R/PrivacyInfo.xcprivacy": CRASHES}
     assert declared(sdks(project(files))) == {"Sentry": "manifest", "Adjust": "table", "Plain": None}
