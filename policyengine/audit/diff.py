@@ -37,6 +37,7 @@ class Version(NamedTuple):
     is_host: bool = False
     hosts: tuple[str, ...] = ()
     """The names in a family of hosts."""
+    cautions: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, engine: Engine, policy: Policy, within: str | None = None) -> "Version":
@@ -59,6 +60,7 @@ class Version(NamedTuple):
             origin=policy.origin,
             is_only_counted=is_only_counted(decision),
             prose=policy if policy.remarks or any(statement.quotes for statement in policy.statements) else None,
+            cautions=policy.cautions,
         )
 
 
@@ -105,12 +107,15 @@ class DeclarationChange(NamedTuple):
     seen: list[str]
     """What a capture newly shows a host to get or to set."""
     is_host: bool
+    cautions: list[str]
+    """What it newly admits, such as that data is not encrypted in transit."""
 
     @property
     def worse(self) -> bool:
         stricter = VERDICTS.index(self.new or "accept") > VERDICTS.index(self.old or "accept")
         is_vaguer = self.obscured or self.undeclared or bool(self.sentences.withdrawn)
-        return stricter or is_vaguer or any(self.gained) or bool(self.actions or self.domains or self.seen)
+        does_more = any(self.gained) or bool(self.actions or self.domains or self.seen or self.cautions)
+        return stricter or is_vaguer or does_more
 
     @property
     def status(self) -> str:
@@ -132,6 +137,7 @@ class DeclarationChange(NamedTuple):
             "origin",
             "undeclared",
             "seen",
+            "cautions",
         )
         lost = {"data": self.lost.data, "purposes": self.lost.purposes, "recipients": self.lost.recipients}
         lost["domains"] = self.dropped_domains
@@ -152,7 +158,8 @@ def changes(engine: Engine, old: Sequence[Version], new: Sequence[Version]) -> I
             after = None
         was, now = (version.footprint if version else Footprint() for version in (before, after))
         latest = after or before
-        if latest is None or (before and after and was == now and not undeclared and not after.prose):
+        cautions = [it for it in after.cautions if not before or it not in before.cautions] if after else []
+        if latest is None or (before and after and was == now and not (undeclared or after.prose or cautions)):
             continue
         change = DeclarationChange(
             name=latest.name,
@@ -171,6 +178,7 @@ def changes(engine: Engine, old: Sequence[Version], new: Sequence[Version]) -> I
             sentences=changed_sentences(before.prose if before else None, after.prose if after else None, vocabulary),
             seen=newly_seen(was, now),
             is_host=latest.is_host,
+            cautions=cautions,
         )
         if change.worse or change.old != change.new or any(change.lost) or change.dropped_domains:
             yield change

@@ -89,6 +89,7 @@ class Pool:
             source=self._source,
             origin=min(filter(None, (policy.origin for policy in policies)), key=_WEAKEST_FIRST.index, default=None),
             hosts=dict.fromkeys(host for policy in policies for host in policy.hosts),
+            cautions=dict.fromkeys(f"{identity(each)}: {it}" for each in policies for it in each.cautions),
             diagnostics=dict.fromkeys([*(fault for policy in policies for fault in policy.diagnostics), *faults]),
         )
 

@@ -13,7 +13,7 @@ from policyengine.inputs.captures import held_whole, is_capture
 from policyengine.inputs.crawls import records
 from policyengine.inputs.document import Document
 from policyengine.inputs.items import Item
-from policyengine.inputs.names import ZIPS, is_archive, is_clutter, is_crawl, is_project_text
+from policyengine.inputs.names import ZIPS, is_archive, is_clutter, is_crawl, is_project_text, may_be_crawl
 from policyengine.inputs.readers import READERS
 from policyengine.model.diagnostics import InputError, error
 
@@ -86,7 +86,7 @@ class _Walk:
             member = member.failed(fault) if must_open else member.passed_over()
         if member.data is not None and is_archive(member.source):
             yield from self.members(member, depth + 1)
-        elif member.data is not None and is_crawl(member.source):
+        elif member.data is not None and (is_crawl(member.source) or member.is_json_lines()):
             yield from records(member)
         else:
             yield member
@@ -150,6 +150,8 @@ def _unpacked(member: Item, opener: Opener) -> Item:
     if is_archive(member.source) or is_crawl(member.source):
         return member._replace(data=stream.read())
     document = Document.streamed(stream, member.source)
+    if may_be_crawl(member.source) and document.is_json_lines:
+        return member._replace(data=document.read_so_far + stream.read())
     try:
         if is_capture(document):
             return member._replace(data=held_whole(document.start, stream, member.source))

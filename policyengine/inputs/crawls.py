@@ -12,6 +12,7 @@ from typing import IO, Any, cast
 from policyengine.extras import needs_extra
 from policyengine.inputs.document import MAX_BYTES, Document
 from policyengine.inputs.items import Item
+from policyengine.inputs.names import is_crawl
 from policyengine.inputs.readers import READERS
 from policyengine.model.diagnostics import InputError, error
 
@@ -32,12 +33,14 @@ _NOT_TEXT = error("bad-record", "a text cell of the record is not UTF-8", "store
 def records(crawl: Item) -> Iterator[Item]:
     """An item for each record. A bad one is an item with faults; damage to the file ends the stream with one."""
     rows = _parquet_rows if crawl.source.lower().endswith(".parquet") else _json_rows
+    is_so_named = is_crawl(crawl.source)
+    is_asked_for = is_so_named and crawl.within is None
     try:
-        if crawl.within is None or any(_is_ours(crawl, row) for _, row in islice(rows(crawl), MAX_SEARCHED)):
+        if is_asked_for or any(_is_ours(crawl, row) for _, row in islice(rows(crawl), MAX_SEARCHED)):
             for number, row in rows(crawl):
                 yield from record_items(crawl, number, row)
         else:
-            yield crawl.passed_over()
+            yield crawl.passed_over() if is_so_named else crawl
     except InputError as failure:
         yield crawl.failed(failure.diagnostics[0])
     except (OSError, EOFError, ValueError, zlib.error) as failure:

@@ -18,6 +18,7 @@ HEAD_BYTES = 2**16
 
 _XML_ROOT = re.compile(r"(?s)(?>\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\])?\s*>)*+<(?:[\w.-]+:)?([\w.-]+)")
 _JSON_OPENING = r'(?s)(?>\s+|//[^\n]*|/\*.*?\*/)*+(?:\[\s*)?\{\s*["}/]'
+_JSON_LINES = r"\s*+\{[^\n]*\}[ \t]*\n\s*+\{"
 
 PathLike = str | os.PathLike[str]
 Parsed = TypeVar("Parsed")
@@ -85,7 +86,8 @@ def _second_use(key: str, text: str) -> int:
 class Document:
     """What a reader is given. Each view raises `InputError`, with the line, if the bytes are not of its kind.
 
-    `start`, `head`, `loose_text`, `is_xml`, `is_json` and `root_tag` are for recognising a format, and never raise.
+    `start`, `head`, `loose_text`, `is_xml`, `is_json`, `is_json_lines` and `root_tag` are for recognising a format,
+    and never raise.
     """
 
     __slots__ = ("_data", "_loose_text", "_rest", "_views", "head", "source", "start")
@@ -151,6 +153,11 @@ class Document:
         return self._data
 
     @property
+    def read_so_far(self) -> bytes:
+        """What has been taken from the stream, for a caller that goes on with it."""
+        return self._data
+
+    @property
     def loose_text(self) -> str:
         """The text, with U+FFFD for each byte that is none."""
         if self._loose_text is None:
@@ -179,6 +186,13 @@ class Document:
     def is_json(self) -> bool:
         """Whether it opens as a JSON object or a list of them, perhaps after comments."""
         return self.head.startswith(("{", "[", "/")) and bool(re.match(_JSON_OPENING, self.head))
+
+    @property
+    def is_json_lines(self) -> bool:
+        """Whether it opens with a JSON object on each of two lines."""
+        return self.is_json and bool(
+            re.match(_JSON_LINES, self.head if "\n" in self.head.rstrip() else self.loose_text)
+        )
 
     @property
     def root_tag(self) -> str:

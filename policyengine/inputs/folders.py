@@ -21,7 +21,7 @@ def opened(item: Item) -> Iterator[Item]:
         from policyengine.inputs.archives import members
 
         yield from members(item)
-    elif is_crawl(item.source) and not item.faults:
+    elif not item.faults and (is_crawl(item.source) or item.is_json_lines()):
         from policyengine.inputs.crawls import records
 
         yield from records(item)

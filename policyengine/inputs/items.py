@@ -7,6 +7,7 @@ from typing import IO, NamedTuple
 
 from policyengine.inputs.captures import held_whole, is_capture, no_declaration
 from policyengine.inputs.document import Document, read_file, unreadable
+from policyengine.inputs.names import may_be_crawl
 from policyengine.inputs.readers import READERS, policies_in
 from policyengine.model.diagnostics import Diagnostic, InputError, error
 from policyengine.model.policy import Policy
@@ -85,6 +86,16 @@ class Item(NamedTuple):
 
     def passed_over(self) -> "Item":
         return self._replace(data=None, policies=())
+
+    def is_json_lines(self) -> bool:
+        """Although its name does not say so. A pipe is not looked into, since it can be read only once."""
+        if not may_be_crawl(self.source) or (self.data is None and not Path(self.path or self.source).is_file()):
+            return False
+        try:
+            with self.open() as stream:
+                return Document.streamed(stream, self.source).is_json_lines
+        except OSError:
+            return False
 
     def has_declaration_name(self) -> bool:
         """Whether a reader knows it by its name alone, for when there is no content to go by."""

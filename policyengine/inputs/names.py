@@ -34,6 +34,11 @@ def is_crawl(path: str) -> bool:
     return path.lower().endswith(_CRAWLS)
 
 
+def may_be_crawl(path: str) -> bool:
+    """Many tools save JSON Lines as `.json`."""
+    return path.lower().endswith(".json")
+
+
 def is_clutter(name: str) -> bool:
     """Version control's own files, and the `._` twins in which macOS keeps attributes."""
     return name in _CLUTTER or name.startswith("._")

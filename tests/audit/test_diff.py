@@ -129,3 +129,20 @@ def test_a_namesake_of_an_sdk_is_an_addition(diff):
     old = {"a/Core/PrivacyInfo.xcprivacy": TRACKER}
     status, [change] = diff(archive(old), archive(old | {"b/Core/PrivacyInfo.xcprivacy": TRACKER}), ".zip")
     assert (status, change["status"]) == (1, "added")
+
+
+def test_the_files_that_are_passed_over_on_either_side_are_counted(run, write):
+    for name, text in {"old/A.xcprivacy": HARMLESS, "old/a.txt": "", "new/A.xcprivacy": HARMLESS}.items():
+        write(name, text)
+    new = write("new/b.txt", "").parent
+    assert "Passed over 2 files; --list-passed-over names them." in run("diff", new.with_name("old"), new).stdout
+    listed = run("diff", new.with_name("old"), new, "--list-passed-over", "--format", "json")
+    assert listed.objects == [] and "a.txt" in listed.stderr and "b.txt" in listed.stderr
+
+
+def test_a_play_form_that_stops_encrypting_is_worse(diff, examples):
+    form = (examples / "stores/data_safety.csv").read_text()
+    unencrypted = form.replace("ENCRYPTED_IN_TRANSIT,,true", "ENCRYPTED_IN_TRANSIT,,false")
+    status, [change] = diff(form, unencrypted, ".csv")
+    assert (status, change["cautions"]) == (1, ["Not all of the data is encrypted in transit."])
+    assert diff(unencrypted, form, ".csv") == (0, [])

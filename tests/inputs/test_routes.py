@@ -140,3 +140,24 @@ def test_diff_and_the_gateway_find_what_check_finds(run, write):
     )
     assert "0 changed, 0 added, 0 removed" in run("diff", old, new).output
     assert [policy.hosts for policy in declarations_in([str(new)], [])] == [("v.example",)]
+
+
+@pytest.mark.parametrize("padding", [0, 70_000])
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n\r\n"])
+def test_json_lines_saved_as_json_are_a_crawl_by_every_route(engine, write, padding, line_end):
+    records = crawl({"page": " " * padding, "declaration": TRACKER.decode()}, {"statements": [SELLS]}).replace(
+        b"\n", line_end
+    )
+    expected = rows(engine, write("a.jsonl", records))
+    assert [row[0] for row in expected] == ["block", "block"]
+    named = write("folder/crawl.json", records)
+    for path in (named, named.parent, write("a.zip", archive({"crawl.json": records}))):
+        assert rows(engine, path) == expected
+
+
+def test_other_json_lines_saved_as_json_are_passed_over_unless_they_look_like_declarations(engine, write):
+    write("app/A.xcprivacy", HARMLESS)
+    folder = write("app/log.json", crawl({"level": "info"}, {"level": "debug"})).parent
+    assert [row[0] for row in rows(engine, folder)] == ["accept"]
+    write("app/storage.json", crawl({"disclosures": []}, {"disclosures": []}))
+    assert [row[0] for row in rows(engine, folder)] == ["accept", "error"]

@@ -10,7 +10,7 @@ from policyengine.audit.practices import GROWTH_LABELS
 from policyengine.audit.projects import with_sdks
 from policyengine.audit.traffic import WORDS
 from policyengine.captures import CaptureJudge
-from policyengine.cli.inputs import items_of, only_option
+from policyengine.cli.inputs import items_of, only_option, passed_over_option
 from policyengine.cli.options import FILE, format_option, input_format_option, with_engine
 from policyengine.cli.project import sdk_table_option
 from policyengine.cli.terminal import show_json
@@ -30,6 +30,7 @@ _MOST_LISTED = 10
 @with_engine
 @only_option
 @sdk_table_option
+@passed_over_option
 @input_format_option
 @format_option()
 def diff(
@@ -38,6 +39,7 @@ def diff(
     engine: Engine,
     only: tuple[str, ...],
     sdk_table: str | None,
+    list_passed_over: bool,
     input_format: str | None,
     output: str,
 ) -> None:
@@ -70,12 +72,17 @@ def diff(
             found = found or bool(contents.policies or contents.capture)
             if contents.capture:
                 yield from hosts_in(contents.capture, passed_over)
+            elif not contents.policies and item.within is not None:
+                passed_over.add(item.source, contents.unrequested)
             yield from (Version.of(engine, policy, item.within) for policy in filter(is_selected, contents.policies))
         if not found:
             raise InputError(nothing_found(argument))
 
-    passed_over = PassedOver()
-    before, after = list(versions(old, PassedOver())), list(versions(new, passed_over))
+    passed_over = PassedOver(files=[] if list_passed_over else None)
+    before = list(versions(old, passed_over))
+    # The files of both sides count, but the notes are about what there is to do now.
+    passed_over = PassedOver(passed_over.files, passed_over.count, passed_over.unrequested)
+    after = list(versions(new, passed_over))
     raise_errors(selection.unmatched(matched))
     tally: Counter[str] = Counter()
     for change in sorted(changes(engine, before, after), key=lambda change: not change.worse):
@@ -94,11 +101,11 @@ def diff(
         click.echo(f"{counted(judged, noun)}: {statuses}. {worse}.")
     notes = passed_over.notes
     if added := newly_counted(before, after):
-        notes = [f"New, and with no declaration to compare: {listing(added, _MOST_LISTED)}.", *notes]
+        notes.insert(0, f"New, and with no declaration to compare: {listing(added, _MOST_LISTED)}.")
     if renamed := renamed_hosts(before, after):
-        notes = [f"Taken for earlier hosts under new generated names: {listing(renamed, _MOST_LISTED)}.", *notes]
-    for note in notes:
-        click.echo(wrapped(note), err=output == "json")
+        notes.insert(0, f"Taken for earlier hosts under new generated names: {listing(renamed, _MOST_LISTED)}.")
+    for line in passed_over.lines():
+        click.echo(line, err=output == "json")
     click.get_current_context().exit(int(tally["worse"] > 0))
 
 
@@ -112,6 +119,7 @@ def _lines(change: DeclarationChange, engine: Engine) -> Iterator[str]:
         *zip(GROWTH_LABELS, change.gained, strict=True),
         ("new domains", change.domains),
         ("new actions", [engine.catalogue.actions[name].short for name in change.actions]),
+        ("now says", change.cautions),
         ("no manifest", ["it is still there, and no longer declares"] if change.undeclared else []),
         ("unclear", ["it does not say clearly what it does"] if change.obscured and not change.undeclared else []),
         ("origin", [listed_by] if change.origin == "listed" else []),
