@@ -78,7 +78,7 @@ class Negotiation:
         return reply
 
     def interview(self, *offers: Offer) -> Interview:
-        """The questions that bear on these offers, and on the proposal that would answer them. None that was skipped."""
+        """The questions that bear on these offers, and on the proposal that would answer them, less those skipped."""
         reply = self._reply(offers)
         choices = [offer for offer in offers if self.terms(offer).allowed]
         if reply.move == "counter" and reply.offer:
