@@ -1,17 +1,25 @@
-"""Thousands of rules mostly differ only in their lists and quoted texts. What is left, the outline, is parsed once."""
+"""Thousands of rules mostly differ only in their names, lists and texts. What is left, the outline, is parsed once."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import lru_cache, partial
-from typing import Any
 
 import pyparsing as pp
 
-from .common import STRING_PATTERN, Tree, parse_item, unquote
+from .common import NAME_PATTERN, STRING_PATTERN, Tree, parse_item, unquote
+from .continuations import keywords
 
 _STAND_IN = "\0"
 """With a number, it stands for a quoted text. No bare word can begin with it."""
+
+
+def _free_name(grammar: pp.ParserElement) -> str:
+    """The pattern of a whole word that is no keyword, nor part of one. The grammar treats all such words alike."""
+    whole = {pattern for keyword in keywords(grammar) for pattern in keyword.patterns}
+    parts = {part for pattern in whole for part in re.split(r"\\s\+|\[.*?\]\??", pattern)}
+    reserved = "|".join(sorted(whole | parts))
+    return rf"(?<![\w.-])(?=\w)(?!(?i:{reserved})(?![\w-])){NAME_PATTERN}(?![\w.-])"
 
 
 class OutlineParser:
@@ -21,7 +29,7 @@ class OutlineParser:
         self, grammar: pp.ParserElement, list_pattern: str, entries: Callable[[str, int, int], list[Tree]]
     ) -> None:
         self._grammar = grammar
-        self._values = re.compile(f"{STRING_PATTERN}|{list_pattern}")
+        self._values = re.compile(f"{STRING_PATTERN}|{list_pattern}|(?P<name>{_free_name(grammar)})")
         self._entries = entries
         self._parse_outline = lru_cache(maxsize=512)(partial(parse_item, grammar))
 
@@ -32,6 +40,10 @@ class OutlineParser:
             if found[0].startswith("["):
                 cuts.lists[len(outline)] = self._entries(text, found.start(), found.end())
                 outline += "[]"
+            elif found["name"]:
+                stand_in = f"_{len(cuts.texts)}"
+                cuts.texts[stand_in] = found[0]
+                outline += stand_in
             else:
                 stand_in = f"{_STAND_IN}{len(cuts.texts)}"
                 cuts.texts[stand_in] = unquote(found[0])
@@ -55,16 +67,16 @@ class _Cuts:
         """What to add to an offset in the outline that has so many cuts before it."""
 
     def restored(self, tree: Tree) -> Tree:
-        whole = {key: self._value(value) for key, value in tree.items()}
+        whole = tree.copy()
+        for key, value in tree.items():
+            if type(value) is str:
+                whole[key] = self.texts.get(value, value)
+            elif type(value) is dict:
+                whole[key] = self.restored(value)
+            elif value and type(value) is list:
+                whole[key] = [self.restored(each) if type(each) is dict else each for each in value]
         at = tree["at"]
         whole["at"] = at + self.shifts[bisect_right(self.ends, at)]
         if tree["kind"] == "list" and at in self.lists:
             whole["entries"] = self.lists[at]
         return whole
-
-    def _value(self, value: Any) -> Any:
-        if type(value) is str:
-            return self.texts.get(value, value)
-        if type(value) is dict:
-            return self.restored(value)
-        return list(map(self._value, value)) if type(value) is list else value

@@ -102,6 +102,45 @@ def test_parsing_by_outline_gives_the_trees_of_plain_parsing(engine, seed):
             assert grammar.parse_rule_item(text) == plain
 
 
+def test_parsing_by_outline_tells_names_from_keywords_in_any_place():
+    grammar, random = syntax.grammar("rules"), Random(0)
+    words = [
+        "has",
+        "text",
+        "prompt",
+        "id",
+        "party",
+        "Third-Party",
+        "in",
+        "IS",
+        "days",
+        "_0",
+        "_1",
+        "a.b",
+        "a-",
+        "7",
+        "x",
+    ]
+    items = [
+        'block if vendor id is 7 or third party and sdk is x prompt "x"',
+        'limit if some statement ( has PURPOSE ( only ( has admin with required "y" , has text "z" ) ) )',
+        "accept if every statement ( data not in email unless opt-in and retention <= 3 days )",
+        "set few = email",
+    ]
+    for tokens in map(str.split, items):
+        for at in range(len(tokens)):
+            for word in random.sample(words, 6):
+                text = " ".join([*tokens[:at], word, *tokens[at + 1 :]])
+                assert grammar.parse_rule_item(text) == syntax.grammar("common").parse_item(grammar.GRAMMAR, text)
+
+
+def test_rules_that_differ_only_in_names_are_parsed_once(monkeypatch):
+    grammar = syntax.grammar("rules")
+    grammar.parse_rule_item("block if some statement (data in email and has PURPOSE (has admin))")
+    monkeypatch.setattr(grammar.GRAMMAR, "parse_string", None)
+    assert grammar.parse_rule_item("block if some statement (data in gender and has RECIPIENT (has ours))")
+
+
 def replay(witness):
     return read(witness.text.encode())[0] if witness.text else None, witness.url, witness.third_party
 
