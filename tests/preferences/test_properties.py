@@ -138,7 +138,7 @@ def test_rules_that_differ_only_in_names_are_parsed_once(monkeypatch):
     grammar = syntax.grammar("rules")
     grammar.parse_rule_item("block if some statement (data in email and has PURPOSE (has admin))")
     monkeypatch.setattr(grammar.GRAMMAR, "parse_string", None)
-    assert grammar.parse_rule_item("block if some statement (data in gender and has RECIPIENT (has ours))")
+    assert grammar.parse_rule_item("block if some statement (data in gender and has PURPOSE (has contact))")
 
 
 def replay(witness):
