@@ -1,10 +1,11 @@
+import pickle
 from random import Random
 
 import pytest
 
 from policyengine import InputError, read
 from policyengine.formats.p3p import policies
-from policyengine.formats.p3p.terms import Schema
+from policyengine.formats.p3p.shortcuts import Shortcuts
 from policyengine.inputs.document import MAX_BYTES, Document
 from policyengine.model.base_schema import BASE_REFS
 from policyengine.model.vocabulary import AXES, VOCABULARY
@@ -211,24 +212,40 @@ def test_no_name_is_on_two_axes():
 
 
 def tree(element):
-    fields = [getattr(element, name, None) for name in ("names", "broad", "choice", "line")]
-    return type(element), element.tag, element.attributes, fields, list(map(tree, element.children))
+    fields = [getattr(element, name, None) for name in ("axis", "names", "broad", "choice", "line")]
+    return element.tag, element.attributes, fields, list(map(tree, element.children))
+
+
+ENTITY = '<ENTITY><DATA-GROUP><DATA ref="#business.name">A "shop" &amp; more</DATA></DATA-GROUP></ENTITY>'
+SLIPS = [
+    *("<x/>", "<DATA/>", '<DATA ref="&gt;&lt;DATA "/>', "text", " ", "\n", "<TEST/>", ENTITY, SCHEMA),
+    *('<DATA ref="#shop.votes"/>', '<DATA-GROUP base=""><DATA ref="#user.name"/></DATA-GROUP>'),
+    *("<EXTENSION><DATA a='b'/></EXTENSION>", "<EXTENSION><PPURPOSE><marketing/></PPURPOSE></EXTENSION>"),
+    *('<EXTENSION optional="yes"><GROUP-INFO name="Logs"/></EXTENSION>', '<EXTENSION optional="no">text</EXTENSION>'),
+    *('<EXTENSION optional=" No"><x/></EXTENSION>', '<EXTENSION xmlns:p="u" p:optional="false"><x/></EXTENSION>'),
+    *('<CONSEQUENCE> optional="yes" <b>and</b></CONSEQUENCE>', "<![CDATA[</DATA-GROUP></STATEMENT>]]>"),
+]
 
 
 def test_cutting_up_the_text_gives_what_visiting_the_elements_does(monkeypatch):
     random = Random(0)
-    slips = ["<x/>", "<DATA/>", '<DATA ref="&gt;&lt;DATA "/>', "text", " ", "<EXTENSION><DATA a='b'/></EXTENSION>"]
     texts = []
     for _ in range(300):
-        text = generators.p3p_text(random)
-        cut = random.choice([at + 1 for at, letter in enumerate(text[:-1]) if letter == ">"])
-        texts += [text, text[:cut] + random.choice(slips) + text[cut:]]
+        texts.append(text := generators.p3p_text(random))
+        for _ in range(3):
+            cut = random.choice([at + 1 for at, letter in enumerate(text[:-1]) if letter == ">"])
+            texts.append(text[:cut] + random.choice(SLIPS) + text[cut:])
+        texts.append(texts[-1].replace("<POLICY>", "<POLICY>" + SCHEMA))
 
     def results():
         found = (policies.read(Document(text.encode()))[0] for text in texts)
         return [(tree(policy), policy.diagnostics) for policy in found]
 
     quick = results()
-    # Nothing is shared where a policy has a schema of its own.
-    monkeypatch.setattr(policies, "_find", lambda xml, _: [(xml, Schema())])
+    monkeypatch.setattr(policies, "_SHORTCUTS", Shortcuts(read_alone=lambda parent, written: None))
     assert quick == results()
+
+
+def test_wording_that_was_not_looked_at_yet_survives_a_pickle():
+    entity = pickle.loads(pickle.dumps(policy(before=ENTITY))).details[0]
+    assert [part.attributes["text"] for part in entity.walk() if part.tag == "#text"] == ['A "shop" & more']

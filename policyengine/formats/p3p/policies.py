@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
-
-from lxml import etree
 
 from policyengine.formats.p3p import extensions as p3p_extensions
 from policyengine.formats.p3p import terms as p3p_terms
 from policyengine.formats.p3p.checks import NO_ACCESS, NO_STATEMENT, TEST_POLICY, complete, merged
+from policyengine.formats.p3p.shortcuts import Shortcuts
 from policyengine.formats.p3p.terms import VALUES, Schema, check_value, value_name
 from policyengine.inputs.document import Document
 from policyengine.inputs.markup import MAX_DEPTH, TOO_DEEP, XmlElement, local_attributes, local_name, parse_xml, texts
@@ -42,7 +41,7 @@ _STRUCTURE = {
     *(tag for tags in CHILDREN.values() for tag in tags),
 }
 _USE_AXES: Mapping[str, Axis] = {tag: axis for axis, tag in GROUP_TAGS.items() if axis != "data"}
-_SELDOM_REPEATED = {("POLICY", "STATEMENT"), ("POLICY", "ENTITY"), ("STATEMENT", "DATA-GROUP")}
+_NO_DOCUMENT = Document(b"")
 _NO_SCHEMA = Schema()
 _ROOTS = ("POLICY", "POLICIES", "META")
 _NO_POLICY = error(
@@ -121,56 +120,15 @@ def _categories(xml: XmlElement) -> tuple[str, ...]:
     return tuple(local_name(value) for values in lists for value in values if _tag(value) != "EXTENSION")
 
 
-_LARGEST_SHARED = 1024
-
-
-class _TooLongToShare(Exception):
-    """Raised, since `lru_cache` would keep the key of anything returned."""
-
-
 def _read_alone(parent: str, written: str) -> Element | None:
-    """A part, from its XML. None if that is not one element, or if reading it has a fault or any other effect."""
-    if len(written) > _LARGEST_SHARED:
-        raise _TooLongToShare
+    """What has no fault here means the same in any policy: a ref that needs the policy's own schema is a fault."""
     try:
-        return _PolicyReader(Document(b""), _NO_SCHEMA).part_alone(parse_xml(written.encode(), ""), parent)
+        return _PolicyReader(_NO_DOCUMENT, _NO_SCHEMA).part_alone(parse_xml(written.encode(), ""), parent)
     except ValueError:
         return None
 
 
-_SHARED_PART = {
-    parent: lru_cache(maxsize=4096)(partial(_read_alone, parent)) for parent in ("POLICY", "STATEMENT", "DATA-GROUP")
-}
-"""Policies differ mostly in how they combine few parts."""
-
-
-def _written(xml: XmlElement) -> str:
-    return etree.tostring(xml, encoding=str, with_tail=False)
-
-
-# Cutting up the text that lxml writes takes half the time of visiting the elements. A bad cut is no element.
-_DATA_GROUP = r"<DATA-GROUP(?: xmlns[^ >]*)*>(<DATA (?s:.*))</DATA-GROUP>"
-_USUAL_DATA_GROUP = re.compile(_DATA_GROUP)
-_USUAL_STATEMENT = re.compile(
-    r"<STATEMENT[^>]*>(<CONSEQUENCE>[^<]*</CONSEQUENCE>)?"
-    r"(<PURPOSE>[^A-Z]*</PURPOSE>)(<RECIPIENT>[^A-Z]*</RECIPIENT>)(<RETENTION>[^A-Z]*</RETENTION>)"
-    rf"{_DATA_GROUP}</STATEMENT>"
-)
-
-
-def _usual_parts(xml: XmlElement, shape: re.Pattern[str]) -> list[Element] | None:
-    """The parts of something that has the usual shape and no fault, ending with its data group. Otherwise None."""
-    if not (found := shape.fullmatch(_written(xml))):
-        return None
-    *others, data = filter(None, found.groups())
-    try:
-        parts: list[Any] = list(map(_SHARED_PART["STATEMENT"], others))
-        terms: tuple[Any, ...] = tuple(
-            map(_SHARED_PART["DATA-GROUP"], data.replace("><DATA ", ">\0<DATA ").split("\0"))
-        )
-    except _TooLongToShare:
-        return None
-    return [*parts, Group("data", terms)] if all(parts) and all(terms) else None
+_SHORTCUTS = Shortcuts(_read_alone)
 
 
 class _PolicyReader:
@@ -183,42 +141,34 @@ class _PolicyReader:
     def _note(self, faults: Iterable[Diagnostic], xml: XmlElement) -> None:
         self._faults.extend(fault.at(self._document.source, xml.sourceline) for fault in faults)
 
-    def _parts(self, xml: XmlElement, parent: str, base: str = BASE_SCHEMA) -> list[Element]:
-        """The children of a policy, statement or data group."""
-        if self._schema is not _NO_SCHEMA or base != BASE_SCHEMA:
-            return [self._part(child, parent, base) for child in xml]
-        return [self._common_part(child, parent) or self._part(child, parent, base) for child in xml]
-
-    def _common_part(self, xml: XmlElement, parent: str) -> Element | None:
-        if (parent, _tag(xml)) in _SELDOM_REPEATED:
-            return None
-        try:
-            return _SHARED_PART[parent](_written(xml))
-        except _TooLongToShare:
-            return None
-
     def part_alone(self, xml: XmlElement, parent: str) -> Element | None:
-        part = self._part(xml, parent, BASE_SCHEMA)
-        return None if self._faults or self._implied or type(part) is Statement else part.as_shared()
+        part = self._part_in_full(xml, _tag(xml), parent, BASE_SCHEMA)
+        return None if self._faults or self._implied else part.as_shared()
 
-    def _part(self, xml: XmlElement, parent: str, base: str) -> Element:
-        match parent, _tag(xml):
-            case "POLICY", "STATEMENT":
-                return self._statement(xml)
+    def _part(self, xml: XmlElement, tag: str, parent: str, base: str = BASE_SCHEMA) -> Element:
+        """A child of a policy, statement or data group."""
+        known = _SHORTCUTS.part(xml, tag, parent) if base == BASE_SCHEMA else None
+        return known or self._part_in_full(xml, tag, parent, base)
+
+    def _part_in_full(self, xml: XmlElement, tag: str, parent: str, base: str) -> Element:
+        match parent, tag:
             case "STATEMENT", "DATA-GROUP":
                 return self._data(xml)
             case "DATA-GROUP", "DATA":
                 return self._datum(xml, base)
-            case "STATEMENT", tag if tag in _USE_AXES:
+            case "STATEMENT", _ if tag in _USE_AXES:
                 return self._uses(xml, _USE_AXES[tag])
         return self._other(xml, parent)
 
     def read(self, xml: XmlElement) -> Policy:
-        parts = self._parts(xml, "POLICY")
-        statements = [part for part in parts if type(part) is Statement]
-        details = [part for part in parts if type(part) is not Statement]
+        statements, details, tags = [], [], set()
+        for child in xml:
+            if (tag := _tag(child)) == "STATEMENT":
+                statements.append(self._statement(child))
+            else:
+                details.append(self._part(child, tag, "POLICY"))
+                tags.add(tag)
         attributes = local_attributes(xml)
-        tags = {detail.tag for detail in details}
         if not statements:
             self._note([NO_STATEMENT], xml)
         elif "ACCESS" not in tags:
@@ -234,28 +184,23 @@ class _PolicyReader:
         )
 
     def _statement(self, xml: XmlElement) -> Statement:
-        children = self._usual(xml, _USUAL_STATEMENT)
-        statement, faults = complete(children or self._any_children(xml), xml.sourceline)
+        children = _SHORTCUTS.statement_parts(xml) or self._any_children(xml)
+        statement, faults = complete(children, xml.sourceline)
         if faults:
             self._note(faults, xml)
         return statement
 
-    def _usual(self, xml: XmlElement, shape: re.Pattern[str]) -> list[Element] | None:
-        return _usual_parts(xml, shape) if self._schema is _NO_SCHEMA else None
-
     def _any_children(self, statement: XmlElement) -> list[Element]:
         self._implied = []
-        children = self._parts(statement, "STATEMENT")
+        children = [self._part(child, _tag(child), "STATEMENT") for child in statement]
         if len({child.tag for child in children}) < len(children):
             children = merged(children)
         return children + self._implied
 
     def _data(self, xml: XmlElement) -> Element:
-        if usual := self._usual(xml, _USUAL_DATA_GROUP):
-            return usual[0]
         attributes = local_attributes(xml) if xml.keys() else NO_ATTRIBUTES
         base = attributes.get("base", BASE_SCHEMA)
-        parts = self._parts(xml, "DATA-GROUP", base)
+        parts = [self._part(child, _tag(child), "DATA-GROUP", base) for child in xml]
         terms = [part for part in parts if type(part) is Term]
         others = () if len(terms) == len(parts) else tuple(part for part in parts if type(part) is not Term)
         return Group("data", tuple(terms), others, attributes)
