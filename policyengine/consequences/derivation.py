@@ -61,7 +61,7 @@ class Derivation:
         self._touched_by = cache(self._depending_on)
         self._support = lru_cache(maxsize=4096)(self._find_support)
         self._completing = lru_cache(maxsize=16384)(self._recall_completing)
-        self.satisfied = lru_cache(maxsize=64)(self._find_satisfied)
+        self.satisfied = lru_cache(maxsize=1024)(self._find_satisfied)
         """The numbers of the clauses that some inputs satisfy."""
 
     def _state_clause(self, number: int, clause: Clause) -> Iterator[str]:

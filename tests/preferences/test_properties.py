@@ -15,6 +15,7 @@ from policyengine.inputs.document import Document
 from policyengine.model.knowledge import program
 from policyengine.preferences.appel import writer as appel_writer
 from policyengine.preferences.failures import why_not
+from policyengine.preferences.matching import circuit
 from policyengine.preferences.matching.facts import evidence_facts, rule_facts
 from policyengine.preferences.text import writer as text_writer
 from tests import generators
@@ -53,6 +54,25 @@ def test_the_matcher_agrees_with_clingo_on_the_facts(engine, seed):
         assert true_rules(engine, policy, url, third_party) == fires
         rule = engine.match(policy, url, third_party=third_party)
         assert ([rule.index] if rule else []) == first
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_passing_over_statements_by_their_data_changes_no_match(engine, situations, seed, monkeypatch):
+    """One rule that needs no datum is enough to stop that, so each rule stands alone."""
+    random = Random(seed)
+    texts = [generators.any_rules(random, 1) for _ in range(20)]
+    for connective in generators.CONNECTIVES:
+        data = f'<DATA-GROUP appel:connective="{connective}"><DATA ref="#user.name"/></DATA-GROUP>'
+        rule = f'<appel:RULE behavior="block"><POLICY><STATEMENT>{data}</STATEMENT></POLICY></appel:RULE>'
+        texts.append(generators.ruleset_xml(rule))
+
+    def matches():
+        engines = [with_rules(engine, text) for text in texts]
+        return [[true_rules(each, *situation) for situation in situations[:80]] for each in engines]
+
+    quick = matches()
+    monkeypatch.setattr(circuit, "needs_a_datum", lambda condition: False)
+    assert quick == matches()
 
 
 @pytest.mark.parametrize("seed", range(20))

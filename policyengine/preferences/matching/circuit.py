@@ -5,6 +5,8 @@ its children report and the tests that it passes, then evaluates all the and-gat
 addition: the gate's span is filled with ones except where an input is false, so adding one at its start carries
 into the gate's own bit exactly when all its inputs hold. Or-gates are and-gates with everything negated.
 The work therefore depends on the size of the policy, and hardly on the number of rules.
+
+Most rules are about some data, and most statements have none of those. Such a statement is passed over at once.
 """
 
 from collections import defaultdict
@@ -13,8 +15,9 @@ from typing import NamedTuple
 
 from policyengine.model.elements import Element
 from policyengine.model.rules import AllOf, AnyOf, Condition, Not
+from policyengine.model.statement import Statement
 from policyengine.model.vocabulary import Vocabulary
-from policyengine.preferences.matching.core import Some, Test
+from policyengine.preferences.matching.core import DATA_GROUPS, Some, Test, needs_a_datum
 from policyengine.preferences.matching.element_tests import ElementTests
 from policyengine.support.bits import positions
 
@@ -37,33 +40,56 @@ class _Plan:
         self.for_any_tag = 0
         self.by_tag: dict[str, int] = defaultdict(int)
         """Outputs to add for a tag or, if they are in `for_any_tag`, to leave out."""
+        self.needs_data = True
+        """A statement here meets nothing unless one of its data does."""
+        self.about_data = 0
+        """The bits that data groups ask their children for."""
 
 
-class _Level(dict[Element, int]):
-    """Gives the bits of the conditions that an element meets, as far as its parent asks.
+class _Level:
+    """Gives the bits of the conditions that an element meets, as far as its parent asks."""
 
-    It keeps those of shared elements. A match is mostly such look-ups, and takes a quarter longer with `lru_cache`.
-    """
-
-    __slots__ = ("below", "for_any_tag", "gates", "invert", "outputs", "tests")
+    __slots__ = (
+        "about_data",
+        "below",
+        "for_any_tag",
+        "gates",
+        "idle",
+        "idle_data",
+        "invert",
+        "known",
+        "outputs",
+        "tests",
+    )
 
     def __init__(self, plan: _Plan, below: "_Level | None", vocabulary: Vocabulary) -> None:
         self.below = below
         self.tests = ElementTests(plan.tests, vocabulary).passed_by if plan.tests else None
         self.gates = [tuple(plan.gates[height]) for height in sorted(plan.gates)]
         self.invert = plan.invert
+        self.about_data = plan.about_data
         self.for_any_tag = plan.for_any_tag
         self.outputs = {tag: plan.for_any_tag ^ mask for tag, mask in plan.by_tag.items()}
+        self.known: dict[Element, int] = {}
+        """The bits of shared elements. A match is mostly such look-ups, and takes longer with `lru_cache`."""
+        self.idle: set[Element] = set()
+        """Those of them that meet nothing that a data group asks."""
+        self.idle_data = below.below.idle if plan.needs_data and below and below.below else None
 
-    def __missing__(self, element: Element) -> int:
+    def bits(self, element: Element) -> int:
+        if type(element) is Statement and self.idle_data and self.idle_data.issuperset(element.data):
+            return 0
         bits = 0
         if outputs := self.outputs.get(element.tag, self.for_any_tag):
             if self.tests:
                 bits = self.tests(element)
-            if (below := self.below) is not None:
+            if below := self.below:
+                known = below.known
                 for child in element.children:
+                    if (reported := known.get(child)) is None:
+                        reported = below.bits(child)
                     # Most children report nothing, and even a trivial operation copies a wide integer.
-                    if reported := below[child]:
+                    if reported:
                         bits = bits | reported if bits else reported
             for inputs, flips, starts, ends in self.gates:
                 bits |= (((bits & inputs) ^ flips) + starts) & ends
@@ -71,10 +97,16 @@ class _Level(dict[Element, int]):
                 bits ^= self.invert
             bits &= outputs
         if element.shared:
-            if len(self) >= _REMEMBERED_ELEMENTS:
-                self.clear()
-            self[element] = bits
+            self._remember(element, bits)
         return bits
+
+    def _remember(self, element: Element, bits: int) -> None:
+        if len(self.known) >= _REMEMBERED_ELEMENTS:
+            self.known.clear()
+            self.idle.clear()
+        self.known[element] = bits
+        if not bits & self.about_data:
+            self.idle.add(element)
 
 
 class Circuit:
@@ -84,6 +116,7 @@ class Circuit:
         self._plans: dict[int, _Plan] = defaultdict(_Plan)
         self._width = 0
         self._index_of: dict[int, int] = {}
+        self._plans[0].needs_data = False
         for index, condition in enumerate(conditions):
             self._plans[0].for_any_tag |= self._output(condition, 0)
             self._index_of[self._width] = index
@@ -95,12 +128,12 @@ class Circuit:
 
     def first(self, element: Element) -> int | None:
         """The index of the first condition that the element meets."""
-        bits = self._top[element]
+        bits = self._top.bits(element)
         return self._index_of[(bits ^ (bits - 1)).bit_length()] if bits else None
 
     def met(self, element: Element) -> list[int]:
         """The indexes of all the conditions that the element meets."""
-        return [self._index_of[position + 1] for position in positions(self._top[element])]
+        return [self._index_of[position + 1] for position in positions(self._top.bits(element))]
 
     def _fresh_bit(self) -> int:
         self._width += 1
@@ -120,8 +153,13 @@ class Circuit:
                 wire = self._wire(part, depth)
                 return wire._replace(negated=not wire.negated)
             case Some(tags, part, excluded):
+                start = 1 << self._width
                 bit = self._output(part, depth + 1)
+                if tags <= DATA_GROUPS:
+                    self._plans[depth + 2].about_data |= (1 << self._width) - start
                 below = self._plans[depth + 1]
+                if below.needs_data and ("STATEMENT" in tags) != excluded:
+                    below.needs_data = needs_a_datum(part)
                 if excluded:
                     below.for_any_tag |= bit
                 for tag in tags:

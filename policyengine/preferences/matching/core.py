@@ -3,7 +3,7 @@
 `rules/asp/core.lp` says what it means.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from policyengine.inputs.address_patterns import is_about_punycode, url_patterns
 from policyengine.model.basis import BASIS_TAG
@@ -38,6 +38,7 @@ TOO_LARGE = error("too-large", f"the rules hold more than the limit of {MAX_COND
 TOO_DEEP = error("too-deep", f"conditions are nested deeper than the limit of {MAX_NESTING}", "split the rule")
 
 _NEED_NO_COVER = frozenset({"EXTENSION", "ACTION", BASIS_TAG, SUBJECT, *IMPLIED_TAGS.values()})
+DATA_GROUPS = frozenset({GROUP_TAGS["data"], IMPLIED_TAGS["data"]})
 
 
 class Some(Condition):
@@ -103,6 +104,33 @@ def signed(condition: Condition, positive: bool = True) -> Iterator[tuple[Condit
     yield condition, positive
     for part in condition.inner:
         yield from signed(part, positive != isinstance(condition, Not))
+
+
+def needs_a_datum(condition: Condition) -> bool:
+    """Whether it is plain that a statement meets it only if one of its data meets some part of it."""
+    return _needs(condition, _asks_a_data_group)
+
+
+def _asks_a_data_group(part: Condition) -> bool:
+    if not isinstance(part, Some) or part.excluded:
+        return False
+    return part.tags <= DATA_GROUPS and _needs(part.part, _asks_for_a_term)
+
+
+def _asks_for_a_term(part: Condition) -> bool:
+    if not isinstance(part, Some):
+        return False
+    return (part.tags == {"DATA"} and not part.excluded) or _needs(part.part, lambda test: isinstance(test, MayBe))
+
+
+def _needs(condition: Condition, is_wanted: Callable[[Condition], bool]) -> bool:
+    """Whether it is true only if some wanted part of it is."""
+    match condition:
+        case AllOf(parts):
+            return any(_needs(part, is_wanted) for part in parts)
+        case AnyOf(parts):
+            return all(_needs(part, is_wanted) for part in parts)
+    return is_wanted(condition)
 
 
 def check_size(rules: Iterable[Rule]) -> None:
