@@ -121,7 +121,6 @@ def measure() -> Iterator[Measurement]:
         random = np.random.default_rng(count)
         drawn = network.given({}).draw(count, random)
         cells = np.column_stack([network.variables[name].outcomes[codes] for name, codes in drawn.items()])
-        cells = cells.clip(0)  # A table holds utilities from 0 to 1.
         cells[random.random(cells.shape) < 0.2] = np.nan
         np.savetxt(file, cells, "%g", ",", header=",".join(drawn), comments="")
         return file

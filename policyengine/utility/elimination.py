@@ -56,7 +56,7 @@ class EliminationTree:
     """The buckets of some factors. Raises `TooDenseError` if they would pass `MAX_CELLS`."""
 
     def __init__(self, sizes: Mapping[str, int], factors: Sequence[Factor]) -> None:
-        neighbours = _eliminate(sizes, factors)
+        neighbours = _eliminate(sizes, [factor.names for factor in factors], MAX_CELLS)
         rank = {name: number for number, name in enumerate(neighbours)}.__getitem__
         self.buckets: dict[str, _Bucket] = {}
         """Children before their parents."""
@@ -81,12 +81,21 @@ class EliminationTree:
         return [slice(start, start + step) for start in range(0, count, step)]
 
 
-def _eliminate(sizes: Mapping[str, int], factors: Sequence[Factor]) -> dict[str, set[str]]:
+def fits(sizes: Mapping[str, int], scopes: Sequence[Sequence[str]], most_cells: int) -> bool:
+    """Whether the tree of factors over these scopes would have no more than so many cells."""
+    try:
+        _eliminate(sizes, scopes, most_cells)
+    except TooDenseError:
+        return False
+    return True
+
+
+def _eliminate(sizes: Mapping[str, int], scopes: Sequence[Sequence[str]], most_cells: int) -> dict[str, set[str]]:
     """The variables, smallest table first, each with the neighbours that it has when its turn comes."""
     graph: dict[str, set[str]] = {name: set() for name in sizes}
-    for factor in factors:
-        for name in factor.names:
-            graph[name] |= set(factor.names) - {name}
+    for scope in scopes:
+        for name in scope:
+            graph[name] |= set(scope) - {name}
 
     def cells(name: str) -> int:
         return sizes[name] * prod(sizes[other] for other in graph[name])
@@ -96,7 +105,7 @@ def _eliminate(sizes: Mapping[str, int], factors: Sequence[Factor]) -> dict[str,
     while left:
         name = min(left, key=left.__getitem__)
         total += left.pop(name)
-        if total > MAX_CELLS:
+        if total > most_cells:
             raise TooDenseError(name)
         order[name] = graph[name]
         for other in graph[name]:

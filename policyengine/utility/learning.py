@@ -12,7 +12,7 @@ from math import lgamma
 import numpy as np
 
 from policyengine.extras import needs_extra
-from policyengine.utility.elimination import Array
+from policyengine.utility.elimination import MAX_CELLS, Array, fits
 from policyengine.utility.network import Network, Variable
 from policyengine.utility.samples import ActionSamples
 
@@ -31,6 +31,11 @@ _RESTARTS = 4
 _DRAWS = 3
 _MARGINAL_STEPS = 50
 
+_CELLS_FOR_FILLING = 100_000
+"""The network that fills gaps is solved once for each person."""
+_CELLS_LEARNT = MAX_CELLS - 100_000
+"""The rest is room for the actions that a catalogue adds."""
+
 Arcs = Sequence[tuple[str, str]]
 
 
@@ -39,7 +44,7 @@ class _K2(BaseStructureScore):  # type: ignore[misc]
 
     def __init__(self, data: pd.DataFrame, sizes: Mapping[str, int], copies: int) -> None:
         super().__init__(data, {name: list(range(size)) for name, size in sizes.items()})
-        self._sizes = sizes
+        self.sizes = sizes
         self._copies = copies
         self._codes = {name: data[name].to_numpy(int) for name in sizes}
         self._remembered = lru_cache(maxsize=10_000)(self._family_score)
@@ -48,15 +53,14 @@ class _K2(BaseStructureScore):  # type: ignore[misc]
         return self._remembered(variable, parents)
 
     def _family_score(self, variable: str, parents: tuple[str, ...]) -> float:
-        family, size = (*parents, variable), self._sizes[variable]
-        shape = [self._sizes[name] for name in family]
+        family, size = (*parents, variable), self.sizes[variable]
+        shape = [self.sizes[name] for name in family]
         cells = np.ravel_multi_index([self._codes[name] for name in family], shape)
         counts = np.bincount(cells, minlength=int(np.prod(shape))).reshape(-1, size) / self._copies
         return float(gammaln(counts + 1).sum() + (lgamma(size) - gammaln(counts.sum(1) + size)).sum())
 
 
 def learn(columns: Mapping[str, ActionSamples], max_parents: int = 2, seed: int = 0) -> Network:
-    """Raises `TooDenseError` if what is learnt could not be solved."""
     network = Network({name: Variable(column.outcomes, (), _marginal(column)) for name, column in columns.items()})
     varying = {name: column for name, column in columns.items() if len(column.outcomes) > 1}
     if len(varying) < 2:
@@ -64,13 +68,13 @@ def learn(columns: Mapping[str, ActionSamples], max_parents: int = 2, seed: int 
     random = np.random.default_rng(seed)
     sizes = {name: len(column.outcomes) for name, column in varying.items()}
     gaps = any((column.allowed.sum(0) > 1).any() for column in varying.values())
+    draws = _DRAWS if gaps else 1
     for _ in range(_SEARCHES if gaps else 1):
-        draws = [_filled(network, varying, random) for _ in range(_DRAWS if gaps else 1)]
-        data = pd.concat(draws, ignore_index=True)
-        arcs = _search(_K2(data, sizes, len(draws)), max_parents, random)
-        network = _fitted(network, arcs, data, len(draws))
-    network.given({})
-    return network
+        data = _filled(network, varying, draws, random)
+        score = _K2(data, sizes, draws)
+        arcs = _search(score, max_parents, random)
+        network = _fitted(network, _strongest(arcs, score, _CELLS_FOR_FILLING), data, draws)
+    return _fitted(network, _strongest(arcs, score, _CELLS_LEARNT), data, draws)
 
 
 def _marginal(column: ActionSamples) -> Array:
@@ -82,16 +86,20 @@ def _marginal(column: ActionSamples) -> Array:
     return chances
 
 
-def _filled(network: Network, columns: Mapping[str, ActionSamples], random: np.random.Generator) -> pd.DataFrame:
-    """Everyone's outcomes, with those that are not known drawn given all that is."""
-    codes = {name: column.allowed.argmax(0) for name, column in columns.items()}
+def _filled(
+    network: Network, columns: Mapping[str, ActionSamples], draws: int, random: np.random.Generator
+) -> pd.DataFrame:
+    """Some copies of everyone's outcomes, in each of which those that are not known are drawn given all that is."""
+    codes = {name: np.tile(column.allowed.argmax(0), (draws, 1)) for name, column in columns.items()}
     unsure = np.flatnonzero(np.any([column.allowed.sum(0) > 1 for column in columns.values()], axis=0))
     for batch in network.tree.batches(len(unsure)):
         people = unsure[batch]
-        drawn = network.given({name: it.allowed[:, people] for name, it in columns.items()}).draw(len(people), random)
-        for name, column in codes.items():
-            column[people] = drawn[name]
-    return pd.DataFrame(codes)
+        solved = network.given({name: it.allowed[:, people] for name, it in columns.items()})
+        for copy in range(draws):
+            drawn = solved.draw(len(people), random)
+            for name, column in codes.items():
+                column[copy, people] = drawn[name]
+    return pd.DataFrame({name: column.ravel() for name, column in codes.items()})
 
 
 def _search(score: _K2, max_parents: int, random: np.random.Generator) -> Arcs:
@@ -116,6 +124,28 @@ def _equivalent(graph: DAG, random: np.random.Generator) -> DAG:
             graph.remove_edge(parent, child)
             graph.add_edge(child, parent)
     return graph
+
+
+def _strongest(arcs: Arcs, score: _K2, most_cells: int) -> Arcs:
+    """As many of the arcs as can be solved within so many cells, those that add most to the score first."""
+
+    def parents(child: str, among: Arcs) -> tuple[str, ...]:
+        return tuple(start for start, end in among if end == child)
+
+    def are_solvable(some: Arcs) -> bool:
+        return fits(score.sizes, [(name, *parents(name, some)) for name in score.sizes], most_cells)
+
+    def gain(arc: tuple[str, str]) -> float:
+        child, others = arc[1], [other for other in arcs if other != arc]
+        return score.local_score(child, parents(child, arcs)) - score.local_score(child, parents(child, others))
+
+    if are_solvable(arcs):
+        return arcs
+    kept: list[tuple[str, str]] = []
+    for arc in sorted(arcs, key=gain, reverse=True):
+        if are_solvable([*kept, arc]):
+            kept.append(arc)
+    return sorted(kept)
 
 
 def _fitted(network: Network, arcs: Arcs, data: pd.DataFrame, copies: int) -> Network:

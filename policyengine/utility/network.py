@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from policyengine.utility.elimination import Array, EliminationTree, Factor, SolvedTree
 
+LOWEST_UTILITY = -10_000
+"""A utility is 1 less a loss, and the loss of a grave harm is far above 1."""
+
 
 class Variable(NamedTuple):
     """An action's possible utilities. `table` has an axis for each parent, then one for the outcomes."""

@@ -11,6 +11,7 @@ from policyengine.model.diagnostics import Diagnostic, InputError, error, quote,
 from policyengine.utility.answers import Bounds
 from policyengine.utility.default_network import default_variables
 from policyengine.utility.elimination import Array
+from policyengine.utility.network import LOWEST_UTILITY
 
 Person = Mapping[str, Bounds]
 
@@ -37,18 +38,26 @@ def read_people(document: Document, actions: Collection[str]) -> tuple[list[Pers
             column.append(_cell(row, name))
     notes = []
     for name, column in list(cells.items()):
-        wrong = [cell for cell in column if isinstance(cell, Row)]
-        if wrong and (name in actions or len(wrong) < sum(isinstance(cell, Bounds) for cell in column)):
-            raise wrong[0].failure(name, "is not a utility", "write a number from 0 to 1, or leave the cell empty")
-        if wrong or not any(column):
+        if not _holds_utilities(column, name in actions):
             del cells[name]
             hint = "check its name, if it is meant to be an action"
             notes.append(warning("ignored-column", f"column {quote(name)} holds no utilities", hint))
+        elif wrong := next((cell for cell in column if isinstance(cell, Row)), None):
+            hint = f"write 1 less the loss, which gives {LOWEST_UTILITY:,} to 1, or leave the cell empty"
+            raise wrong.failure(name, "is not a utility", hint)
     people: list[Person] = [
         {name: cell for name, cell in zip(cells, row, strict=True) if isinstance(cell, Bounds)}
         for row in zip(*cells.values(), strict=True)
     ]
     return people, [note.at(document.source) for note in notes]
+
+
+def _holds_utilities(column: Sequence[Bounds | Row | None], is_action: bool) -> bool:
+    """Under another name, most cells must lie from 0 to 1, since a score or a longitude can be negative too."""
+    filled = [cell for cell in column if cell is not None]
+    if is_action:
+        return bool(filled)
+    return 2 * sum(isinstance(cell, Bounds) and cell.low >= 0 for cell in filled) > len(filled)
 
 
 def _cell(row: Row, column: str) -> Bounds | Row | None:
@@ -59,7 +68,7 @@ def _cell(row: Row, column: str) -> Bounds | Row | None:
         utility = row.number(column)
     except InputError:
         return row
-    return Bounds(utility, utility) if utility is not None and 0 <= utility <= 1 else row
+    return Bounds(utility, utility) if utility is not None and LOWEST_UTILITY <= utility <= 1 else row
 
 
 def columns(people: Sequence[Person], levels: int) -> dict[str, ActionSamples]:

@@ -12,13 +12,12 @@ from policyengine.inputs.markup import XmlElement, local_name
 from policyengine.model.diagnostics import InputError, error, quote, suggest
 from policyengine.model.vocabulary import canonical
 from policyengine.utility.elimination import MAX_CELLS, Array, TooDenseError
-from policyengine.utility.network import Network, Variable
+from policyengine.utility.network import LOWEST_UTILITY, Network, Variable
 
 _ROUNDING = 0.005
 """How far from 1 a row may sum, for tables printed to a few places."""
 
 _MOST_PARENTS = 30
-_LOWEST_UTILITY = -10_000
 
 
 def read(document: Document) -> Network:
@@ -110,7 +109,7 @@ class _NetworkReader:
         words = [(outcome.text or "").strip().replace("_", ".") for outcome in _children(xml, "OUTCOME", "VALUE")]
         if not words:
             raise self._failure(xml, "the variable has no OUTCOME", "list the utilities that it may take")
-        return self._numbers(xml, words, "utility", _LOWEST_UTILITY)
+        return self._numbers(xml, words, "utility", LOWEST_UTILITY)
 
     def _variable(self, xml: XmlElement) -> str:
         if (name := canonical(xml.text or "")) not in self._outcomes:

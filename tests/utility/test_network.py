@@ -113,6 +113,26 @@ def test_learning_from_exported_profiles(run, write, tmp_path):
     assert skeleton(learnt) == {frozenset({"telemarketing", "sales_visit"})}
 
 
+def test_a_grave_harm_is_learnt_with_its_loss(run, write):
+    table = write("u.csv", "spam;identity_theft\n" + "0,9;-39\n0,5;-119,5\n" * 20)
+    learnt = xmlbif.read(Document(run("network", "learn", table).stdout_bytes))
+    assert learnt.expected_utilities() == pytest.approx({"spam": 0.7, "identity_theft": -79.25})
+
+
+def test_a_network_too_dense_to_solve_keeps_its_strongest_arcs(monkeypatch):
+    from policyengine.utility import learning
+
+    random = np.random.default_rng(0)
+    first = random.integers(4, size=2000)
+    second = np.where(random.random(2000) < 0.9, first, random.integers(4, size=2000))
+    third = np.where(random.random(2000) < 0.3, second, random.integers(4, size=2000))
+    rows = np.column_stack([first, second, third]) / 4
+    columns = samples.columns([{name: Bounds(it, it) for name, it in zip("abc", row, strict=True)} for row in rows], 4)
+    assert skeleton(learning.learn(columns)) == {frozenset("ab"), frozenset("bc")}
+    monkeypatch.setattr(learning, "_CELLS_LEARNT", 30)
+    assert skeleton(learning.learn(columns)) == {frozenset("ab")}
+
+
 def test_binning_keeps_the_mean():
     values = np.random.default_rng(0).beta(2, 5, 1000)
     column = samples.columns([{"spam": Bounds(value, value)} for value in values], 5)["spam"]
@@ -127,6 +147,7 @@ def test_a_table_as_people_save_it():
     assert rows("Our study\n\nID;Spam;Junk Mail\n1;0,25;n/a\n\n2;1;0,5\n3;0;0\n") == rows(
         "spam,junk_mail\n0.25,\n1,0.5\n0,0"
     )
+    assert rows("spam,longitude,mood\n-2,-71.1,-3\n0.5,-0.1,3") == [{"spam": (-2, -2)}, {"spam": (0.5, 0.5)}]
     assert rows("ours,theirs\n0.1,0.2") == [{"ours": (0.1, 0.1), "theirs": (0.2, 0.2)}]
     for bad in ("spam,junk_mail\n0.2,0.1\n7,0.1", "a,b\n0.2,0.1\n7,0.1\n0,0"):
         with pytest.raises(InputError, match=r":3: error: .* is not a utility"):

@@ -79,7 +79,6 @@ def learn(
       policyengine network learn examples/offers/utilities.csv -o learnt.xmlbif
     """
     from policyengine.utility import samples, xmlbif
-    from policyengine.utility.elimination import TooDenseError
 
     catalogue = Catalogue.load(actions)
     known = catalogue.actions
@@ -103,11 +102,7 @@ def learn(
         raise InputError(error("too-few", message, "give a row or an exported profile for each of many people"))
     from policyengine.utility import learning
 
-    try:
-        learnt = learning.learn(samples.columns(people, levels), max_parents, seed)
-    except TooDenseError:
-        hint = "lower --max-parents or --levels"
-        raise InputError(error("too-dense", "the learnt network is too dense to solve", hint)) from None
+    learnt = learning.learn(samples.columns(people, levels), max_parents, seed)
     if network_file:
         network_file.write(xmlbif.write(learnt))
     else:
