@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 
 host_option = click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 page_port_option = click.option(
-    "--page-port", type=click.IntRange(0, 65535), default=0, help="The port of your page. The default is any free one."
+    "--page-port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    help="The port of the local page that shows your activity. The default is any free one.",
 )
 
 
@@ -33,8 +36,13 @@ def with_settings(command: Command) -> Command:
     @actions_option
     @network_option
     @tolerance_option
-    @click.option("--declarations", type=FILE, multiple=True, help="A folder of declarations that name hosts.")
-    @click.option("--report-only", is_flag=True, help="Log each decision, and enforce none.")
+    @click.option(
+        "--declarations",
+        type=FILE,
+        multiple=True,
+        help="A folder of declarations to apply to the hosts that they name.",
+    )
+    @click.option("--report-only", is_flag=True, help="Log each decision, but let every request pass.")
     @click.option(
         "--discovery-seconds",
         type=click.FloatRange(0, 60, min_open=True),

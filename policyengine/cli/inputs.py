@@ -14,7 +14,7 @@ only_option = click.option(
     "--only", metavar="ID|NAME", multiple=True, help="Only these vendors or SDKs. Repeat it, or use commas or *."
 )
 passed_over_option = click.option(
-    "--list-passed-over", is_flag=True, help="Name the files in folders and archives that were not read."
+    "--list-passed-over", is_flag=True, help="List the files in folders and archives that were not read."
 )
 
 

@@ -45,11 +45,15 @@ rules_option = click.option(
     "--rules",
     type=RULES,
     help="A rule file (text or APPEL), or a preset: strict, balanced, relaxed, children, no-tracking or eu-publisher. "
-    "The default is balanced or, for a command that uses your profile, the rules that you saved.",
+    "The default is balanced, or the rules that you saved if this command uses your profile.",
 )
-actions_option = click.option("--actions", type=FILE, help="An actions file, in place of the default catalogue.")
-network_option = click.option("--network", type=FILE, help="Utilities for the actions, in XMLBIF.")
-tolerance_option = click.option("--tolerance", type=float, help="The highest cost that a service is worth.")
+actions_option = click.option("--actions", type=FILE, help="Your own list of what could happen, as an .actions file.")
+network_option = click.option(
+    "--network", type=FILE, help="Your own model of how much people mind each action, as an XMLBIF file."
+)
+tolerance_option = click.option(
+    "--tolerance", type=float, help="The highest cost that a service is worth, where 1 is 100 USD. balanced has 0.5."
+)
 input_format_option = click.option(
     "--input-format", metavar="NAME", shell_complete=_input_formats, help="The format, if it is not recognised."
 )

@@ -14,11 +14,13 @@ from policyengine.support.text import plain
 if TYPE_CHECKING:
     from policyengine.personal import PersonalEngine
 
-service_option = click.option("--service", metavar="NAME", help="The service: a domain, or a name of your own.")
+service_option = click.option(
+    "--service", metavar="NAME", help="Which service this is about: a domain, or a name of your own."
+)
 no_profile_option = click.option(
     "--no-profile", is_flag=True, help="Ignore your saved rules, answers, trust and disclosures."
 )
-ask_option = click.option("--ask", is_flag=True, help="First put any question that is worth the bother.")
+ask_option = click.option("--ask", is_flag=True, help="First ask what you mind, if the answer could change the result.")
 
 
 def will_ask(ask: bool, no_profile: bool) -> bool:

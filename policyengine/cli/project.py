@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 PROJECT = click.Path(readable=False)
 
 sdk_table_option = click.option(
-    "--sdk-table", type=click.Path(readable=False), help="Your own entries for the table of SDKs."
+    "--sdk-table", type=click.Path(readable=False), help="A file that says what SDKs without a manifest collect."
 )
 
 

@@ -10,12 +10,12 @@ from policyengine.utility.defaults import default_rate
 
 
 @click.command("actions")
-@click.option("--affected-by", metavar="UNITS", help="Only the actions that need all of these units.")
+@click.option("--affected-by", metavar="UNITS", help="Only the actions that use all these data, such as name,address.")
 @actions_option
 @network_option
 @format_option()
 def actions(affected_by: str | None, actions: str | None, network: str | None, output: str) -> None:
-    """List what could happen, and the loss that each is taken to be: as a cost, and in money.
+    """List what could happen to you, and how bad each thing is taken to be.
 
     \b
     Example:

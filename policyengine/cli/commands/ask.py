@@ -13,7 +13,7 @@ from policyengine.support.text import counted
 
 
 @click.command()
-@click.option("--count", type=click.IntRange(1), default=5, show_default=True, help="The most questions to put.")
+@click.option("--count", type=click.IntRange(1), default=5, show_default=True, help="The most questions to ask.")
 @click.option("--about", metavar="ACTIONS", help="Only about these actions.")
 @service_option
 @actions_option

@@ -43,10 +43,10 @@ _BEARING_ON_VERDICTS = (
 @click.command()
 @click.argument("inputs", nargs=-1, required=True, type=FILE)
 @with_personal_engine
-@click.option("--url", help="The address that rules about hosts and URLs see.")
-@click.option("--third-party", is_flag=True, help="The address is not that of the page being visited.")
+@click.option("--url", help="The service's address, for rules about hosts and URLs.")
+@click.option("--third-party", is_flag=True, help="Judge it as a third party that another site's page calls.")
 @only_option
-@click.option("--together", is_flag=True, help="Decide the inputs as one recipient that has what each of them has.")
+@click.option("--together", is_flag=True, help="Judge the inputs as one company that has all their data.")
 @click.option("--baseline", type=FILE, help="A file of reviewed exceptions, which do not fail the check.")
 @click.option(
     "--add-exceptions", "reason", metavar="REASON", help="Add what fails now to the baseline, for this reason."
@@ -59,7 +59,7 @@ _BEARING_ON_VERDICTS = (
 @folder_option
 @sdk_table_option
 @passed_over_option
-@click.option("--prose", is_flag=True, help="Also read the privacy policies in prose that folders and archives hold.")
+@click.option("--prose", is_flag=True, help="In folders and archives, also read privacy policies in prose.")
 @input_format_option
 @format_option(*REPORTS)
 def check(
@@ -84,7 +84,9 @@ def check(
     input_format: str | None,
     output: str,
 ) -> None:
-    """Decide declarations, privacy policies and captures: files, folders, apps, archives, crawls, URLs, or - for stdin.
+    """Say accept, limit or block, and why, for a privacy policy, an app, a vendor list or a browser's capture.
+
+    INPUTS are files, folders, archives, crawls or URLs, or - for standard input.
 
     Exits with 0 for accept, 3 for limit, 1 for block and 2 for an input that cannot be read.
 

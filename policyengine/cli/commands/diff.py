@@ -43,7 +43,7 @@ def diff(
     input_format: str | None,
     output: str,
 ) -> None:
-    """Show what changed between two files, folders, archives, vendor lists, captures or privacy policies.
+    """Compare two versions of a privacy policy, an app, a vendor list or a capture, and say what got worse.
 
     Exits with 1 if something got worse, 0 if nothing did, and 2 for an input that cannot be read.
 

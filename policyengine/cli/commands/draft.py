@@ -31,9 +31,9 @@ _CAPTURE = error(
 def draft(
     inputs: tuple[str, ...], to: str, policy_url: str | None, name: str | None, input_format: str | None, output: str
 ) -> None:
-    """Write any input in our own format, for a person to correct, or as P3P.
+    """Convert a privacy policy or another declaration to YAML that you can correct, or to P3P.
 
-    Each statement from a policy in prose has the sentences that it rests on. What could not be read goes to standard
+    Each statement from a policy in prose quotes its sentences. What could not be read goes to standard
     error. Exits with 2 if an input cannot be read at all.
 
     \b

@@ -15,7 +15,7 @@ from policyengine.support.text import plain
 @click.option("--url", help="Add the facts of a request for this address.")
 @input_format_option
 def facts(file: str, actions: str | None, url: str | None, input_format: str | None) -> None:
-    """Print a declaration, or a lowered ruleset, as ASP facts.
+    """Print a declaration or a rule file as facts for the solver clingo.
 
     If the file holds several declarations, the first is the base program and the others are named parts.
 

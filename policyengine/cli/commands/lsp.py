@@ -12,9 +12,9 @@ from policyengine.extras import needs_extra
 @actions_option
 @click.option("--stdio", is_flag=True, hidden=True, expose_value=False, help="Some editors pass this unasked.")
 def lsp(actions: str | None) -> None:
-    """Serve an editor, on standard input and output: errors, completion and more, as rules are typed.
+    """Run the language server, which gives an editor errors and completion as you type.
 
-    It speaks the Language Server Protocol, for rule files, actions files and declarations in YAML.
+    It uses standard input and output, and knows rule files, actions files and declarations in YAML.
 
     \b
     Example, as the command that an editor starts:

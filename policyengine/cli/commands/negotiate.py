@@ -32,14 +32,18 @@ from policyengine.support.text import plain
 
 @click.command()
 @click.argument("file", type=FILE)
-@click.option("--site", "site_file", type=FILE, help="The site's values and patience. Without it, type its replies.")
-@click.option("--rounds", type=click.IntRange(1, MOST_ROUNDS), default=6, show_default=True, help="At most so many.")
-@click.option("--people", type=click.IntRange(1, 10_000), help="Try the site's offers on so many simulated people.")
+@click.option(
+    "--site", "site_file", type=FILE, help="A file that describes a simulated site. Without it, you type its replies."
+)
+@click.option(
+    "--rounds", type=click.IntRange(1, MOST_ROUNDS), default=6, show_default=True, help="The most rounds to play."
+)
+@click.option("--people", type=click.IntRange(1, 10_000), help="Try the site's offers on this many simulated people.")
 @rules_option
 @actions_option
 @network_option
 @service_option
-@click.option("--url", help="The address that rules about hosts and URLs see.")
+@click.option("--url", help="The service's address, for rules about hosts and URLs.")
 @no_profile_option
 @ask_option
 @click.option("--record", is_flag=True, help="Record the deal in your profile, as what the service now holds.")

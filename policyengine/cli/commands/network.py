@@ -18,7 +18,7 @@ from policyengine.utility.priors import Prior
 
 @click.group()
 def network() -> None:
-    """See the network of utilities, or learn one from many people's.
+    """See how much you are taken to mind each action, or learn that from many people.
 
     \b
     Example:
@@ -33,7 +33,7 @@ def network() -> None:
 @no_profile_option
 @format_option()
 def show(actions: str | None, network: str | None, service: str | None, no_profile: bool, output: str) -> None:
-    """Draw the network, and each action's distribution before and after your answers.
+    """Draw how much you are taken to mind each action, before and after your answers.
 
     \b
     Example:
@@ -56,8 +56,20 @@ def show(actions: str | None, network: str | None, service: str | None, no_profi
 @network.command()
 @click.argument("inputs", nargs=-1, required=True, type=FILE)
 @click.option("--output", "-o", "target", type=click.Path(dir_okay=False), help="By default, standard output.")
-@click.option("--levels", type=click.IntRange(2, 20), default=5, show_default=True, help="Outcomes for an action.")
-@click.option("--max-parents", type=click.IntRange(0, 4), default=2, show_default=True, help="Arcs into an action.")
+@click.option(
+    "--levels",
+    type=click.IntRange(2, 20),
+    default=5,
+    show_default=True,
+    help="The most values that one action's utility can take.",
+)
+@click.option(
+    "--max-parents",
+    type=click.IntRange(0, 4),
+    default=2,
+    show_default=True,
+    help="The most other actions that one action depends on.",
+)
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="For the draws that fill gaps.")
 @force_option
 @actions_option
@@ -70,7 +82,7 @@ def learn(
     force: bool,
     actions: str | None,
 ) -> None:
-    """Learn a network, as XMLBIF, from tables of people's utilities or from exported profiles.
+    """Learn a file for --network from tables of people's utilities, or from exported profiles.
 
     A table has a row for each person and a column for each action. Cells may be empty. A folder stands for its files.
 

@@ -36,7 +36,7 @@ def offers(
     force: bool,
     output: str,
 ) -> None:
-    """Choose among offers of a reward for data, or see what to ask for instead.
+    """Say which offer of a reward for your data to take, or what to ask for instead.
 
     \b
     Example:

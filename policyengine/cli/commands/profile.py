@@ -43,7 +43,7 @@ def _one_of(*choices: str) -> click.Choice[str]:
 
 @click.group()
 def profile() -> None:
-    """See, change, export and erase what is known of you.
+    """See, change, export or erase what policyengine stores about you.
 
     \b
     Example:
@@ -132,9 +132,9 @@ def answer(action: str, reply: tuple[str, ...], service: str | None, actions: st
 @click.option("--reliable/--not-known", default=None, help="Whether the service is known to be reliable.")
 @click.option("--security", type=_one_of("lacking", "secure", "unknown"), help="What you expect of its security.")
 @click.option("--misuse", type=_one_of("maybe", "no", "unknown"), help="Whether you expect misuse.")
-@click.option("--probability", type=_Number(0, 1), help="Of misuse, if you can put a figure on it.")
+@click.option("--probability", type=_Number(0, 1), help="The probability of misuse, if you can put a figure on it.")
 def trust(service: str, **replies: Any) -> None:
-    """Say how far you trust a service, which sets the probability of misuse. With no option, it asks.
+    """Say how far you trust a service, which sets the chance of a leak or a broken promise. With no option, it asks.
 
     \b
     Example:
@@ -204,7 +204,7 @@ def disclose(
 @actions_option
 @network_option
 def price(action: str, amount: float, currency: str, actions: str | None, network: str | None) -> None:
-    """Say what you would pay to be spared an action. `offers` then gives rewards in money too.
+    """Set your rate for money, by saying what you would pay to be spared an action.
 
     \b
     Example:

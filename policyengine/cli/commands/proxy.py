@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     metavar="USER:PASSWORD",
     envvar="POLICYENGINE_PROXY_AUTH",
     show_envvar=True,
-    help="Ask clients for these. Needed on any address but loopback.",
+    help="Make clients log in with these. Needed on any address but loopback.",
 )
 @click.option("--set", "extra", metavar="NAME=VALUE", multiple=True, help="An option of mitmproxy's own.")
 @page_port_option

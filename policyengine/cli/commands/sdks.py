@@ -11,9 +11,7 @@ from policyengine.support.text import listing, paragraph, plain
 
 @click.command()
 @click.argument("project", type=PROJECT)
-@click.option(
-    "--all", "every", is_flag=True, help="List also the dependencies that nothing declares, and those left out."
-)
+@click.option("--all", "every", is_flag=True, help="Also list the dependencies that we know nothing of, or left out.")
 @sdk_table_option
 @click.option(
     "--format",
@@ -23,7 +21,7 @@ from policyengine.support.text import listing, paragraph, plain
     help="json prints one object a line, for every dependency that ships.",
 )
 def sdks(project: str, every: bool, sdk_table: str | None, output: str) -> None:
-    """List an app's dependencies, and what says which data each collects.
+    """List an app's dependencies, and whether we know what each collects.
 
     PROJECT is a repository, a built app or its archive, a lockfile or a bill of materials. No build script is run.
     Exits with 2 if a file cannot be read.

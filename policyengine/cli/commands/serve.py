@@ -24,7 +24,7 @@ def _https_address(context: click.Context, option: click.Parameter, url: str | N
     "--token",
     envvar="POLICYENGINE_TOKEN",
     show_envvar=True,
-    help="Ask callers for this. Needed on any address but loopback.",
+    help="The secret that callers must send. Needed on any address but loopback.",
 )
 @click.option(
     "--allow-network",
@@ -56,7 +56,9 @@ def serve(
     workers: int | None,
     page_port: int,
 ) -> None:
-    """Decide over HTTP: posted declarations, AuthZEN, and forward auth for nginx, Caddy, Traefik and Envoy.
+    """Give verdicts over HTTP, to your own programs or to nginx, Caddy, Traefik and Envoy.
+
+    It takes posted declarations, AuthZEN questions and forward auth requests.
 
     \b
     Example:

@@ -18,7 +18,7 @@ _VENDORS = "tcf"
 
 @click.group()
 def sources() -> None:
-    """The tracker lists and the advertising vendors' declarations that hosts are known by.
+    """Fetch and manage the tracker lists and the advertising vendors' declarations.
 
     \b
     Example:
@@ -28,12 +28,14 @@ def sources() -> None:
 
 @sources.command()
 @click.argument("names", nargs=-1)
-@click.option("--from", "url", metavar="URL", help="Another vendor list than IAB Europe's. No new list is fetched.")
+@click.option(
+    "--from", "url", metavar="URL", help="A vendor list in place of IAB Europe's. No new list is added."
+)
 @format_option()
 def update(names: tuple[str, ...], url: str | None, output: str) -> None:
-    """Fetch the public lists whose licences allow it, those that you added, and the TCF's vendors.
+    """Fetch the public tracker lists, those that you added, and the advertising vendors' declarations.
 
-    With NAMES, fetch only those; the vendors' is tcf. What cannot be fetched keeps its last good copy. A running proxy
+    With NAMES, fetch only those; tcf names the vendors. What cannot be fetched keeps its last good copy. A running proxy
     takes up the result by itself.
 
     \b
@@ -152,7 +154,9 @@ def list_sources(output: str) -> None:
 @actions_option
 @network_option
 @tolerance_option
-@click.option("--declarations", type=FILE, multiple=True, help="A folder of declarations that name hosts.")
+@click.option(
+    "--declarations", type=FILE, multiple=True, help="A folder of declarations to apply to the hosts that they name."
+)
 def export(
     output: str,
     rules: str | None,
@@ -161,7 +165,7 @@ def export(
     tolerance: float | None,
     declarations: tuple[str, ...],
 ) -> None:
-    """Print the hosts that your rules block whole, for Pi-hole, AdGuard Home or uBlock Origin.
+    """Print the hosts that your rules block entirely, for Pi-hole, AdGuard Home or uBlock Origin.
 
     \b
     Example:

@@ -15,11 +15,11 @@ if TYPE_CHECKING:
     "--claim-tunnels/--no-claim-tunnels",
     default=True,
     show_default=True,
-    help="Apply the lists and local declarations to HTTPS tunnels, which may hold a page.",
+    help="Refuse HTTPS tunnels to known trackers, even if you meant to visit one.",
 )
 @click.option("--pass-limited-tunnels", is_flag=True, help="Let through, cookies and all, a tunnel that gets limit.")
 def squid_helper(settings: "Settings", claim_tunnels: bool, pass_limited_tunnels: bool) -> None:
-    """Answer Squid's external ACL questions on standard input, with or without concurrency.
+    """Decide requests for Squid, as its external ACL helper.
 
     \b
     Example:

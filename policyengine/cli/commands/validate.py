@@ -34,7 +34,7 @@ class _Result(NamedTuple):
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=FILE)
 @actions_option
-@click.option("--strict", is_flag=True, help="Fail on warnings too, except those that a store takes.")
+@click.option("--strict", is_flag=True, help="Fail on warnings too, unless the store would accept the file.")
 @passed_over_option
 @input_format_option
 @format_option()
@@ -46,7 +46,7 @@ def validate(
     input_format: str | None,
     output: str,
 ) -> None:
-    """List the faults in declarations, rule files, actions files and networks, named or in a folder or archive.
+    """List the faults in declarations, rule files, actions files and networks.
 
     Exits with 0 if there is no error, 1 if a declaration has one, and 2 if a file cannot be read at all.
 

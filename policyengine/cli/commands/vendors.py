@@ -29,7 +29,7 @@ from policyengine.support.text import counted, plain
 def vendors(
     vendor_list: str, engine: Engine, only: tuple[str, ...], baseline: str | None, allow_limited: bool, output: str
 ) -> None:
-    """Export the TCF vendors to allow, with the purposes for which to require consent.
+    """List the advertising vendors (TCF) that your rules allow, and where to require consent.
 
     The tcf format is one object, with the vendors' ids and the publisher's restrictions. No profile applies.
 

@@ -47,9 +47,9 @@ def draft(
     force: bool,
     sdk_table: str | None,
 ) -> None:
-    """Print the file to upload: the app's own answers, and what its SDKs add.
+    """Write the label to upload to a store, from the app's own answers and what its SDKs collect.
 
-    Standard error says which SDK brings each line.
+    Standard error says which SDK each line comes from.
 
     \b
     Example:

@@ -5,7 +5,7 @@ from policyengine.cli.lazy import LazyGroup
 
 @click.group(cls=LazyGroup, package=__name__)
 def rules() -> None:
-    """Write, check and compare preference rules.
+    """Write, test and compare the rules that decide for you.
 
     \b
     Example:

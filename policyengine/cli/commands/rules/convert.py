@@ -16,7 +16,7 @@ from policyengine.preferences.text import writer as text_writer
 @force_option
 @actions_option
 def convert(file: str, language: str, target: str | None, force: bool, actions: str | None) -> None:
-    """Write a rule file in the other language, with the same meaning. Imports and sets are written out.
+    """Translate a rule file between the text language and APPEL. Imports and sets are written out.
 
     \b
     Example:

@@ -19,7 +19,7 @@ _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 @click.option("--notes", is_flag=True, help="Also show where a stricter rule wins over a later one.")
 @format_option()
 def lint(file: str, actions: str | None, notes: bool, output: str) -> None:
-    """Find rules that never fire, that conflict, or that accept more than they seem to, over all policies.
+    """Find rules that never fire, that conflict, or that accept more than they seem to.
 
     Exits with 1 if there is an error or a warning; notes do not count.
 

@@ -29,7 +29,7 @@ _CASES = ".cases.yaml"
 def test(files: tuple[str, ...], rules: str | None, actions: str | None, network: str | None, output: str) -> None:
     """Run test cases against rules, and name the rules that no case reaches.
 
-    FILES are YAML cases, a rule file, or both; my.rules and my.cases.yaml find each other.
+    FILES are YAML cases, a rule file, or both. Either of my.rules and my.cases.yaml implies the other.
     Exits with 1 if a case fails.
 
     \b

@@ -60,14 +60,19 @@ def survey_options(command: Command) -> Command:
             show_default=True,
             help="Higher answers to the price question count as this.",
         ),
-        click.option("--traits", metavar="X,Y", callback=_names, help="Numbers about the person. [default: IUIPC's]"),
+        click.option(
+            "--traits",
+            metavar="X,Y",
+            callback=_names,
+            help="The columns with numbers about the person. [default: the iuipc_ columns]",
+        ),
         click.option(
             "--factors",
             metavar="A,B,C",
             default=",".join(smart_home.FACTORS),
             show_default=True,
             callback=_names,
-            help="The columns that describe a flow.",
+            help="The columns that describe a use of data.",
         ),
         click.argument("data", type=FILE),
     ):

@@ -25,8 +25,20 @@ _FIGURES = {"validation": "validation", "auc": "AUC", "calibration_error": "cali
 @click.command()
 @survey_options
 @click.option("--folds", type=click.IntRange(2, 100), default=10, show_default=True)
-@click.option("--repeats", type=click.IntRange(1, 100), default=3, show_default=True, help="Draws of known scenarios.")
-@click.option("--known", type=click.IntRange(0), default=4, show_default=True, help="Scenarios that each one answers.")
+@click.option(
+    "--repeats",
+    type=click.IntRange(1, 100),
+    default=3,
+    show_default=True,
+    help="How often to draw each person's known scenarios anew.",
+)
+@click.option(
+    "--known",
+    type=click.IntRange(0),
+    default=4,
+    show_default=True,
+    help="How many of a person's scenarios the model sees before it predicts the rest.",
+)
 @click.option("--every-algorithm", is_flag=True, help="All the paper's classifiers and regressors, not just its best.")
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
 @click.option("--plots", type=click.Path(file_okay=False, path_type=Path), help="A folder to draw plots in.")

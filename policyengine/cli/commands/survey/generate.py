@@ -9,7 +9,9 @@ from policyengine.prediction.synthetic import COLUMNS, synthetic_survey
 
 @click.command()
 @click.option("--people", type=click.IntRange(1, 100_000), default=300, show_default=True)
-@click.option("--scenarios", type=click.IntRange(1, 100), default=8, show_default=True, help="For each person.")
+@click.option(
+    "--scenarios", type=click.IntRange(1, 100), default=8, show_default=True, help="Scenarios for each person."
+)
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
 @file_option
 @force_option

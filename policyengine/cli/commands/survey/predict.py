@@ -20,7 +20,7 @@ from policyengine.support.text import counted, plain
 @folder_option
 @format_option()
 def predict(model: str, flows: str, answers: str | None, spark: str | None, target: str | None, output: str) -> None:
-    """Give the chance that each flow is allowed, and the main reasons.
+    """Give the chance that each use of data (a flow) is allowed, and the main reasons.
 
     MODEL is a file from `survey train`, or `built-in`. FLOWS has a column for each factor, and `participant` to match
     it with the answers. Without that column, the flows are asked of one person: by default, you.

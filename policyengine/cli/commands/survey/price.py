@@ -12,7 +12,7 @@ from policyengine.prediction.smart_home import CONDITIONS
 @shared.spark_option
 @format_option()
 def price(model: str, answers: str | None, spark: str | None, output: str) -> None:
-    """What people would pay for privacy protections, or take to give them up.
+    """Predict what people would pay for privacy protections, or take to give them up.
 
     \b
     Example:

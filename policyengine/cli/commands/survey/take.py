@@ -10,7 +10,9 @@ from policyengine.profile import Profile
 
 
 @click.command()
-@click.option("--flows", type=click.IntRange(0, 200), default=4, show_default=True, help="How many to ask about.")
+@click.option(
+    "--flows", type=click.IntRange(0, 200), default=4, show_default=True, help="How many uses of data to ask about."
+)
 @click.option("--random", "at_random", is_flag=True, help="Draw flows at random, not the most informative ones.")
 @click.option("--iuipc", metavar="C,A,C", help="Scores for control, awareness and collection, gathered elsewhere.")
 @click.option("--price", is_flag=True, help="Also ask what privacy is worth in dollars.")

@@ -44,7 +44,7 @@ def what_if(
 ) -> None:
     """See who would allow a practice, and what would change their minds.
 
-    Give a declaration, or values for the factors. What is vague or left out may be anything, so the least welcome
+    Give a declaration, or values for the factors. A broad or missing term may mean anything, so its least welcome
     reading counts. It is about you, or about everyone in --answers.
 
     \b
