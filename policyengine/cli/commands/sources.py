@@ -35,8 +35,8 @@ def sources() -> None:
 def update(names: tuple[str, ...], url: str | None, output: str) -> None:
     """Fetch the public tracker lists, those that you added, and the advertising vendors' declarations.
 
-    With NAMES, fetch only those; tcf names the vendors. What cannot be fetched keeps its last good copy. A running proxy
-    takes up the result by itself.
+    With NAMES, fetch only those; tcf names the vendors. What cannot be fetched keeps its last good copy. A running
+    proxy takes up the result by itself.
 
     \b
     Example:
