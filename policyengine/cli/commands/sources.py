@@ -28,9 +28,7 @@ def sources() -> None:
 
 @sources.command()
 @click.argument("names", nargs=-1)
-@click.option(
-    "--from", "url", metavar="URL", help="A vendor list in place of IAB Europe's. No new list is added."
-)
+@click.option("--from", "url", metavar="URL", help="A vendor list in place of IAB Europe's. No new list is added.")
 @format_option()
 def update(names: tuple[str, ...], url: str | None, output: str) -> None:
     """Fetch the public tracker lists, those that you added, and the advertising vendors' declarations.
