@@ -15,7 +15,7 @@ from policyengine.inputs.items import Item
 from policyengine.model.diagnostics import InputError
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Installation:
     """A dependency, with what the project holds of it."""
 
@@ -119,7 +119,8 @@ class Disk:
             owners = self._by_name[scope, name]
         else:
             managers = ("carthage", "cocoapods", "swiftpm", None)
-            owners = [it for manager in managers for it in self._by_name[manager, name] if not it.left_out][:1]
+            namesakes = (it for manager in managers for it in self._by_name.get((manager, name), ()))
+            owners = [it for it in namesakes if not it.left_out][:1]
         if not owners:
             owners = self._by_name[scope, name] = [_unlocked(package, file)]
             self.installations += owners

@@ -25,7 +25,7 @@ _SIGNS: dict[Store, tuple[str, ...]] = {
 }
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Sdk:
     """A dependency that ships."""
 

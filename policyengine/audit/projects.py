@@ -50,7 +50,10 @@ def with_sdks(
             passed_on.add(item.source)
             yield item
     if project and (project.files or project.packages):
-        yield from (item for item in _sdk_items(project, passed_over, sdk_table, every) if item.source not in passed_on)
+        waiting = [item for item in _sdk_items(project, passed_over, sdk_table, every) if item.source not in passed_on]
+        # What is known of the project is several times their size, and judging them can use that memory.
+        del project
+        yield from waiting
 
 
 def _is_code(item: Item) -> bool:

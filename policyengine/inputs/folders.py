@@ -42,7 +42,8 @@ def _files_under(root: str) -> Iterator[Item]:
             continue
         prefix = "" if folder == "." else folder.rstrip(os.sep) + os.sep
         for name in files:
-            yield Item(prefix + name, prefix + name, within=within + name)
+            path = prefix + name
+            yield Item(path, path, within=within + name)
         pending += [(prefix + name, f"{within}{name}/") for name in reversed(folders)]
 
 
