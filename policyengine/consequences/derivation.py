@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property, lru_cache
-from typing import NamedTuple
+from operator import attrgetter
+from typing import NamedTuple, TypeVar, cast
 
 import clingo
 
@@ -14,6 +15,8 @@ from policyengine.model.diagnostics import InputError
 from policyengine.model.knowledge import program
 from policyengine.support.asp import fact
 from policyengine.support.bits import positions, union
+
+Helper = TypeVar("Helper")
 
 
 def grounded(parts: Iterable[str], *options: str) -> clingo.Control:
@@ -59,10 +62,16 @@ class Derivation:
         }
         self._needs = dict(zip(catalogue.clauses, self.inputs.of_clause, strict=True))
         self._touched_by = cache(self._depending_on)
+        self._kept = cache(lambda make: make(self))
+        self._charge = lru_cache(maxsize=4096)(self._find_charge)
         self._support = lru_cache(maxsize=4096)(self._find_support)
         self._completing = lru_cache(maxsize=16384)(self._recall_completing)
         self.satisfied = lru_cache(maxsize=1024)(self._find_satisfied)
         """The numbers of the clauses that some inputs satisfy."""
+
+    def kept(self, make: Callable[["Derivation"], Helper]) -> Helper:
+        """What `make` gives for this derivation, made once. What it remembers is then freed with the catalogue."""
+        return cast(Helper, self._kept(make))
 
     def _state_clause(self, number: int, clause: Clause) -> Iterator[str]:
         yield fact("clause", number, self._contexts[clause.context])
@@ -93,26 +102,30 @@ class Derivation:
 
     def charges(self, inputs: int, price: Callable[[Clause], float]) -> list[Charge]:
         """The clauses that these inputs satisfy, costliest first. Fewer inputs satisfy no others."""
-        clauses, needs = self.catalogue.clauses, self.inputs.of_clause
-        prices = {number: price(clauses[number]) for number in self.satisfied(inputs)}
-        ranked = sorted(prices, key=prices.__getitem__, reverse=True)
-        return [Charge(prices[number], number, clauses[number].action, needs[number]) for number in ranked]
+        charges = [self._charge(number, price) for number in self.satisfied(inputs)]
+        return sorted(charges, key=attrgetter("price"), reverse=True)
+
+    def _find_charge(self, number: int, price: Callable[[Clause], float]) -> Charge:
+        clause = self.catalogue.clauses[number]
+        return Charge(price(clause), number, clause.action, self.inputs.of_clause[number])
 
     def is_satisfied(self, number: int, inputs: int) -> bool:
         """For one clause that has some probability."""
         return self._answers.is_true(self._satisfiable[number], inputs)
 
-    def completed(self, inputs: int, uses: int, numbers: Iterable[int]) -> dict[int, tuple[str, ...]]:
-        """For each of some clauses, the units of which any one satisfies it, once it is added under some uses."""
-        offered, found = uses & ~inputs, {}
-        for number in numbers:
-            atom = self._satisfiable[number]
-            if addable := offered & atom.relevant:
-                try:
-                    found[number] = self._completing(atom, inputs & atom.relevant, addable)
-                except UnsettledError:
-                    found[number] = self._solve_completing(atom, inputs, offered)
-        return found
+    def completing(self, number: int, inputs: int, uses: int) -> tuple[str, ...]:
+        """The units of which any one satisfies a clause, once it is added under some uses."""
+        try:
+            return self.recall_completing(number, inputs, uses)
+        except UnsettledError:
+            return self._solve_completing(self._satisfiable[number], inputs, uses & ~inputs)
+
+    def recall_completing(self, number: int, inputs: int, uses: int) -> tuple[str, ...]:
+        """The same, but raises `UnsettledError` rather than ask the solver."""
+        atom = self._satisfiable[number]
+        given = inputs & atom.relevant
+        addable = uses & atom.relevant & ~given
+        return self._completing(atom, given, addable) if addable else ()
 
     def _recall_completing(self, atom: Atom, given: int, addable: int) -> tuple[str, ...]:
         supplying = self.inputs.supplying(addable)

@@ -55,8 +55,6 @@ class Inputs:
         }
         self.of_term = lru_cache(maxsize=4096)(self._allowed_by)
         """The inputs that one term allows."""
-        self.of_said = lru_cache(maxsize=4096)(self._allowed_by_said)
-        """The inputs that each of a term's names, or broad words, allows."""
         self.supplying = lru_cache(maxsize=4096)(self._supplying)
         """The units that give some of these inputs, by which of them they give."""
         self._of_units = lru_cache(maxsize=4096)(self._allowed_by_units)
@@ -124,7 +122,8 @@ class Inputs:
     def _allowed_by(self, term: Term) -> int:
         return self._as_declared(term, self._allowing(term.axis, self._vocabulary.weighed(term.axis, term.names)))
 
-    def _allowed_by_said(self, term: Term) -> tuple[int, ...]:
+    def of_said(self, term: Term) -> tuple[int, ...]:
+        """The inputs that each of a term's names, or broad words, allows."""
         weighed = partial(self._vocabulary.weighed, term.axis)
         possible = (weighed(said.names if isinstance(said, Broad) else [said]) for said in term.said)
         return tuple(self._as_declared(term, self._allowing(term.axis, terms)) for terms in possible)

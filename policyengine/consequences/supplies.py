@@ -1,7 +1,6 @@
 """The inputs that some statements give, as parts of them are struck out. A set of parts is an integer of bits."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from policyengine.consequences.inputs import Inputs
 from policyengine.model.elements import Term
@@ -15,12 +14,20 @@ Supply = list[tuple[int, int]]
 """One axis of a statement. For each term: the parts of which any takes it away, and the inputs that it allows."""
 
 
-class _Row(NamedTuple):
+class _Row:
     """A statement: the parts that it has, and the inputs that it gives while none of them is struck."""
 
-    axes: list[Supply]
-    parts: int
-    given: int
+    __slots__ = ("axes", "given", "parts")
+
+    def __init__(self, axes: list[Supply], retention: int) -> None:
+        parts, given = 0, retention
+        for supply in axes:
+            on_axis = 0
+            for part, allowed in supply:
+                parts |= part
+                on_axis |= allowed
+            given &= on_axis
+        self.axes, self.parts, self.given = axes, parts, given
 
     def inputs(self, struck: int) -> int:
         bits = self.given
@@ -44,14 +51,13 @@ class Supplies:
         for each in statements:
             if each.data:
                 axes = [supply(each.purposes), supply(each.recipients), supply(each.data)]
-                parts, given = 0, union(map(inputs.of_term, each.retention))
-                for axis in axes:
-                    parts |= union([part for part, _ in axis])
-                    given &= union([allowed for _, allowed in axis])
-                self._rows[each] = _Row(axes, parts, given)
+                self._rows[each] = _Row(axes, union(map(inputs.of_term, each.retention)))
 
     def inputs(self, struck: int) -> int:
-        return union([row.inputs(struck) for row in self._rows.values()])
+        bits = 0
+        for row in self._rows.values():
+            bits |= row.inputs(struck) if struck & row.parts else row.given
+        return bits
 
     def parts(self, statements: Iterable[Statement]) -> int:
         return union(self._rows[statement].parts for statement in statements if statement.data)

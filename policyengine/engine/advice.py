@@ -5,10 +5,11 @@ rule in force, or one of the costliest actions, so it seldom looks at more than 
 """
 
 import heapq
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from policyengine.consequences.derivation import Derivation
 from policyengine.consequences.supplies import FIXED, Supplies, Supply
 from policyengine.engine.arbiter import Arbiter, Case
 from policyengine.engine.parts import Struck
@@ -48,10 +49,14 @@ def _strikable(term: Term, said: Name, vocabulary: Vocabulary) -> Struck | None:
     return Struck(term.axis, said.words if isinstance(said, Broad) else vocabulary.label(said), names)
 
 
-@lru_cache(maxsize=4096)
-def _items_of(term: Term, vocabulary: Vocabulary) -> tuple[Struck | None, ...]:
-    """For each of a term's names, or broad words. None for one that cannot be struck out."""
-    return tuple(_strikable(term, said, vocabulary) for said in term.said)
+def _items_under(derivation: Derivation) -> Callable[[Term], list[tuple[Struck | None, int]]]:
+    @lru_cache(maxsize=4096)
+    def items_of(term: Term) -> list[tuple[Struck | None, int]]:
+        """Each of a term's names, or broad words, with the inputs that it allows. None cannot be struck out."""
+        items = [_strikable(term, said, derivation.catalogue.vocabulary) for said in term.said]
+        return list(zip(items, derivation.inputs.of_said(term), strict=True))
+
+    return items_of
 
 
 def smallest_change(arbiter: Arbiter, case: Case) -> SmallestChange:
@@ -68,16 +73,17 @@ class _Search:
         self._vocabulary = arbiter.catalogue.vocabulary
         self._items: dict[Struck, int] = {}
         derivation = arbiter.derivation
+        self._items_of = derivation.kept(_items_under)
         self._supplies = Supplies(derivation.inputs, policy.statements, self._supply)
         self._held = derivation.inputs.of(case.weights.held)
         self._charges = derivation.charges(self._held | self._supplies.inputs(0), case.weights.barrier)
 
     def _supply(self, terms: Iterable[Term]) -> Supply:
-        of_said, items = self._arbiter.derivation.inputs.of_said, self._items
+        items = self._items
         return [
             (items.setdefault(item, 1 << len(items)) if item else FIXED, allowed)
             for term in terms
-            for item, allowed in zip(_items_of(term, self._vocabulary), of_said(term), strict=True)
+            for item, allowed in self._items_of(term)
         ]
 
     def run(self) -> SmallestChange:

@@ -176,16 +176,16 @@ _SCALARS = frozenset({str, float, int, bool, type(None)})
 def _as_json(value: Any) -> Any:
     """Most values are scalars, and a call for each would double the time."""
     entries: Iterable[tuple[str, Any]]
+    if type(value) is tuple:
+        return list(map(_as_json, value)) if value and type(value[0]) is not str else list(value)
     if isinstance(value, dict):
         entries = value.items()
     elif isinstance(value, Diagnostic):
         return value.to_dict()
-    elif not isinstance(value, tuple):
-        return value
-    elif hasattr(value, "_fields"):
-        entries = zip(value._fields, value, strict=True)
+    elif isinstance(value, tuple):
+        entries = zip(value._fields, value, strict=True)  # type: ignore[attr-defined]
     else:
-        return list(value if not value or type(value[0]) is str else map(_as_json, value))
+        return value
     return {key: entry if type(entry) in _SCALARS else _as_json(entry) for key, entry in entries}
 
 

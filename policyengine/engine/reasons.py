@@ -219,10 +219,14 @@ class Reasons(Explanation):
         return self._arbiter.derivation.inputs.by_unit(self._everything)
 
     @cached_property
-    def units(self) -> tuple[str, ...]:
+    def _declared(self) -> dict[str, int]:
         if not self._case.weights.held:
-            return tuple(self._supplied)
-        return tuple(self._arbiter.derivation.inputs.by_unit(self._case.statements))
+            return self._supplied
+        return self._arbiter.derivation.inputs.by_unit(self._case.statements)
+
+    @cached_property
+    def units(self) -> tuple[str, ...]:
+        return tuple(self._declared)
 
     @cached_property
     def inferred(self) -> tuple[str, ...]:
@@ -282,7 +286,7 @@ class Reasons(Explanation):
 
     @cached_property
     def withhold(self) -> tuple[str, ...]:
-        return units_to_withhold(self._arbiter, self._case, self._found)
+        return units_to_withhold(self._arbiter, self._case, self._found, self._declared)
 
     @cached_property
     def passed_over(self) -> tuple[PassedOver, ...]:

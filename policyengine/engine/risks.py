@@ -1,6 +1,7 @@
 """What enables each action, in the declaration's own words: a broad term is never told as one of its members."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from policyengine.model.statement import Statement
 from policyengine.model.vocabulary import Axis, Vocabulary
 from policyengine.support.bits import union
 from policyengine.utility.scoring import Weights
+
+_USE_AXES: tuple[Axis, ...] = ("purpose", "recipient", "retention")
 
 
 class _Cause(NamedTuple):
@@ -31,54 +34,71 @@ def _cause(term: Term, said: Name, vocabulary: Vocabulary) -> _Cause:
     return _Cause(term.axis, unreadable(term.axis), is_broad=True)
 
 
-@lru_cache(maxsize=4096)
-def _causes(term: Term, vocabulary: Vocabulary) -> tuple[_Cause, ...]:
-    return tuple(_cause(term, said, vocabulary) for said in term.said)
+Parts = list[tuple[_Cause, int]]
+"""Each cause among some terms, with the inputs that it allows."""
 
 
 class _Account(NamedTuple):
-    """One statement: the inputs that it gives, and those that each of its terms has a part in."""
+    """One statement: the inputs that it gives, and the part that its terms have in them."""
 
     given: int
-    data: list[tuple[_Cause, int]]
-    uses: list[tuple[_Cause, int]]
+    parts: Mapping[Axis, Parts]
     linking: int
     """The inputs that come of its data being linked to the user."""
 
 
-def _account(statement: Statement, derivation: Derivation) -> _Account:
-    inputs, vocabulary = derivation.inputs, derivation.catalogue.vocabulary
-    given = inputs.of([statement])
+class _Accountant:
+    """Remembers the parts of terms, and of lists of them, under one catalogue."""
 
-    def parts(terms: Iterable[Term]) -> list[tuple[_Cause, int]]:
+    def __init__(self, derivation: Derivation) -> None:
+        self._inputs = derivation.inputs
+        self._vocabulary = derivation.catalogue.vocabulary
+        self._of_term = lru_cache(maxsize=4096)(self._parts_of_term)
+        self._of_terms = lru_cache(maxsize=4096)(self._parts_of_terms)
+
+    def account(self, statement: Statement) -> _Account:
+        parts: dict[Axis, Parts] = {
+            "data": self._parts_of_terms(statement.data),
+            "purpose": self._of_terms(statement.purposes),
+            "recipient": self._of_terms(statement.recipients),
+            "retention": self._of_terms(statement.retention),
+        }
+        return _Account(self._inputs.of([statement]), parts, self._inputs.of_linking(statement))
+
+    def _parts_of_term(self, term: Term) -> Parts:
+        causes = [_cause(term, said, self._vocabulary) for said in term.said]
+        return list(zip(causes, self._inputs.of_said(term), strict=True))
+
+    def _parts_of_terms(self, terms: tuple[Term, ...]) -> Parts:
         found: dict[_Cause, int] = {}
         for term in terms:
-            for cause, bits in zip(_causes(term, vocabulary), inputs.of_said(term), strict=True):
-                found[cause] = found.get(cause, 0) | given & bits
+            for cause, bits in self._of_term(term):
+                found[cause] = found[cause] | bits if cause in found else bits
         return list(found.items())
 
-    uses = statement.purposes + statement.recipients + statement.retention
-    return _Account(given, parts(statement.data), parts(uses), inputs.of_linking(statement))
 
-
-def _involved(context: Context, support: int, accounts: list[_Account], sure: int) -> Iterator[_Cause]:
+def _involved(context: Context, support: int, accounts: list[_Account], sure: int) -> list[_Cause]:
     """The causes in as few kinds of statement as give a clause, so that no datum is told with another's use."""
-    alike: dict[tuple[_Cause, ...], list[_Account]] = {}
-    gives: dict[tuple[_Cause, ...], int] = {}
+    asked = [axis for axis in _USE_AXES if getattr(context, axis)]
+    alike: dict[tuple[_Cause, ...], list[_Account]] = defaultdict(list)
+    gives: dict[tuple[_Cause, ...], int] = defaultdict(int)
+    missing = 0
     for account in accounts:
         if given := account.given & support:
-            uses = tuple([cause for cause, bits in account.uses if getattr(context, cause.axis) and bits & support])
-            alike.setdefault(uses, []).append(account)
-            gives[uses] = gives.get(uses, 0) | given
-    missing = union(gives.values())
+            uses = tuple([cause for axis in asked for cause, bits in account.parts[axis] if bits & given])
+            alike[uses].append(account)
+            gives[uses] |= given
+            missing |= given
+    involved: list[_Cause] = []
     while missing:
         uses = max(gives, key=lambda it: ((gives[it] & missing).bit_count(), (gives[it] & sure).bit_count()))
         for account in alike[uses]:
             # Every linked datum tells who the user is. That is no reason to list them beside the one that matters.
-            wanted = missing & ~account.linking or missing
-            yield from [cause for cause, bits in account.data if bits & wanted]
-        yield from uses
+            wanted = (missing & ~account.linking or missing) & account.given
+            involved += [cause for cause, bits in account.parts["data"] if bits & wanted]
+        involved += uses
         missing &= ~gives[uses]
+    return involved
 
 
 def _likeliest(clauses: Collection[Clause], sure: set[Clause], weights: Weights) -> Iterable[Clause]:
@@ -98,7 +118,7 @@ def risks(
 ) -> Iterator[Risk]:
     """Each action that these clauses make executable, told by its likeliest one."""
     actions = derivation.catalogue.actions
-    accounts = [_account(statement, derivation) for statement in statements]
+    accounts = list(map(derivation.kept(_Accountant).account, statements))
     given, surely_given = union(account.given for account in accounts), derivation.inputs.surely_of(statements)
     linking = union(account.linking for account in accounts)
     sure = set(derivation.clauses(surely_given))

@@ -1,6 +1,6 @@
 """The fewest units without which a declaration would be accepted, rules included."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from policyengine.consequences.undoing import sole_cheapest
 from policyengine.consequences.withholding import cheapest
@@ -12,11 +12,11 @@ from policyengine.preferences.matching.withholding import may_come_true, rules_p
 RULES_AT_FIRST = 32
 
 
-def units_to_withhold(arbiter: Arbiter, case: Case, found: Assessment) -> tuple[str, ...]:
-    """Empty if it is accepted, or if no set would do."""
+def units_to_withhold(arbiter: Arbiter, case: Case, found: Assessment, supplied: Mapping[str, int]) -> tuple[str, ...]:
+    """Empty if it is accepted, or if no set would do. `supplied` has the inputs of each unit that it declares."""
     if found.verdict == "accept" or case.policy is None or case.policy.origin == "prose":
         return ()
-    return _Search(arbiter, case, case.policy, found).run()
+    return _Search(arbiter, case, case.policy, found, supplied).run()
 
 
 def _is_lenient(rule: Rule) -> bool:
@@ -24,13 +24,15 @@ def _is_lenient(rule: Rule) -> bool:
 
 
 class _Search:
-    def __init__(self, arbiter: Arbiter, case: Case, policy: Policy, found: Assessment) -> None:
+    def __init__(
+        self, arbiter: Arbiter, case: Case, policy: Policy, found: Assessment, supplied: Mapping[str, int]
+    ) -> None:
         self._arbiter = arbiter
         self._case = case
         self._policy = policy
         self._understood = arbiter.may_accept(policy)
         self._evidence = arbiter.evidence(case, found.clauses)
-        self._supplied = arbiter.derivation.inputs.by_unit(case.statements)
+        self._supplied = supplied
         self._held = arbiter.derivation.inputs.of(case.weights.held)
         matcher = arbiter.matcher
         indexes = may_come_true(matcher).union(rule.index for rule in matcher.true_rules(self._evidence))
