@@ -106,6 +106,8 @@ class PassedOver(NamedTuple):
     description: str
     because: tuple[str, ...]
     """The conditions that failed."""
+    source: str | None = None
+    """The file that `line` is in, which may be an imported one."""
 
 
 class ProfileEffect(NamedTuple):

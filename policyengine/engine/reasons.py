@@ -296,7 +296,7 @@ class Reasons(Explanation):
         first = matcher.first(self._evidence)
         rules = matcher.rules[: first.index - 1 if first else None]
         return tuple(
-            PassedOver(rule.index, rule.line, rule.description or rule.behaviour, tuple(because))
+            PassedOver(rule.index, rule.line, rule.description or rule.behaviour, tuple(because), rule.source)
             for rule, because in zip(rules, why_not(rules, self._evidence, matcher), strict=True)
         )
 

@@ -1,6 +1,7 @@
 """An explanation as text."""
 
 from collections.abc import Iterator
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from policyengine.engine import wording
@@ -93,7 +94,8 @@ class Layout:
         if told.passed_over:
             yield self.heading("Rules that do not apply")
         for rule in told.passed_over:
-            yield self.wrapped(f"Rule {rule.index} (line {rule.line}): {rule.description}", 4, "  ")
+            place = f"{PurePath(rule.source).name}:{rule.line}" if rule.source else f"line {rule.line}"
+            yield self.wrapped(f"Rule {rule.index} ({place}): {rule.description}", 4, "  ")
             for failure in rule.because:
                 yield self.styled(self.wrapped(failure, 6, "    "), "aside")
 
