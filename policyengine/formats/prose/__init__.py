@@ -1,8 +1,13 @@
 """Privacy policies in English prose.
 
-A file becomes passages (`pages`, `pdf`, `passages`), the lexicon marks their words (`phrases`, `lexicon`), each
-sentence or table row yields claims (`clauses`, `claims`, `rows`), what stands around them completes those (`sections`,
-`context`), and they become statements (`statements`). `reading` runs the steps.
+`reading` runs these steps:
+
+1. A file becomes passages: `pages`, `pdf`, `passages`.
+2. The lexicon marks their words: `phrases`, `lexicon`, `categories`.
+3. A sentence is divided into what it affirms and denies: `stance`, `clauses`.
+4. Each clause or table row yields a claim: `practices`, `acts`, `recipients`, `rows`.
+5. What stands around a claim completes it: `sections`, `context`.
+6. Claims become statements: `conditions`, `statements`.
 """
 
 from typing import Literal

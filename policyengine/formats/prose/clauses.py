@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from policyengine.formats.prose.claims import RELATIVES, UNSPECIFIED, Claim, Clause, claim_in, recipients_among
-from policyengine.formats.prose.lexicon import Sentence, small_words
+from policyengine.formats.prose.claims import JOINING, RELATIVES, UNSPECIFIED, Claim, Clause
+from policyengine.formats.prose.lexicon import Sentence
 from policyengine.formats.prose.phrases import Mark
+from policyengine.formats.prose.practices import claim_in
+from policyengine.formats.prose.recipients import recipients_among
 from policyengine.formats.prose.stance import asserted, is_about_others, negation_in, practices_in, says_no
 from policyengine.model.elements import CHOICES
 
 _BUYERS = frozenset(["data_brokers", "advertisers"])
-_JOINING = small_words("joining")
 
 
 def claims_in(sentence: Sentence) -> list[Claim]:
@@ -116,7 +117,7 @@ def _parallel_parts(clause: Clause) -> list[Clause]:
             has_target = False
         elif mark.family == "data":
             before = clause.words(mark.start - 2, mark.start + 1)
-            opens_part = any(word in _JOINING and following == "your" for word, following in pairwise(before))
+            opens_part = any(word in JOINING and following == "your" for word, following in pairwise(before))
             if has_target and opens_part and last_target >= mark.end:
                 cuts.append(mark.start)
             has_data, has_target = True, False
@@ -131,7 +132,7 @@ def _parallel_parts(clause: Clause) -> list[Clause]:
 
 def _opens_description(recipient: Mark, clause: Clause) -> bool:
     """As in "with firms that fight spam, and advertisers who show ads", where each has its own purpose."""
-    is_next_in_list = not _JOINING.isdisjoint(clause.words(recipient.start - 3, recipient.start))
+    is_next_in_list = not JOINING.isdisjoint(clause.words(recipient.start - 3, recipient.start))
     return is_next_in_list and not RELATIVES.isdisjoint(clause.words(recipient.end, recipient.end + 1))
 
 

@@ -2,18 +2,25 @@
 
 from collections.abc import Iterator
 
-from policyengine.formats.prose.claims import BEFORE_OBJECT, CONDITIONS, NEAR, NOTABLE_PURPOSES, RELATIVES, Clause
+from policyengine.formats.prose.claims import (
+    BEFORE_OBJECT,
+    BEFORE_RECIPIENT,
+    CONDITIONS,
+    JOINING,
+    NEAR,
+    NOTABLE_PURPOSES,
+    RELATIVES,
+    Clause,
+)
 from policyengine.formats.prose.lexicon import Sentence, small_words
 from policyengine.formats.prose.phrases import Mark
 
 _DIGRESSIONS = ("right", "aside", "definition", "opt_out")
 _EMPHATIC = small_words("emphatic")
 _AUXILIARIES = small_words("auxiliaries")
-_BEFORE_RECIPIENT = small_words("before_recipient")
 _ASKED = small_words("asked")
 _NO = small_words("no")
 _NEW_TOPIC = small_words("new_topic")
-_JOINING = small_words("joining")
 _THE_SERVICE = small_words("the_service")
 
 
@@ -38,7 +45,7 @@ def _acts_of_others(sentence: Sentence) -> Iterator[Mark]:
     is_asked_by_user = sentence.is_question and "my" in sentence.words
     last: Mark | None = None
     for act in acts:
-        goes_on = last and 0 < act.start - last.end <= 2 and _JOINING.issuperset(sentence.words[last.end : act.start])
+        goes_on = last and 0 < act.start - last.end <= 2 and JOINING.issuperset(sentence.words[last.end : act.start])
         if goes_on or (not is_asked_by_user and _is_the_users(act, sentence.words)):
             last = act
             yield act
@@ -161,7 +168,7 @@ def negation_in(clause: Clause) -> Mark | None:
         if not acts.isdisjoint(range(negation.start + 1, negation.end + reach)):
             return negation
         nearby = range(negation.end, negation.end + 4)
-        is_addressed = following == ["for"] or not _BEFORE_RECIPIENT.isdisjoint(following)
+        is_addressed = following == ["for"] or not BEFORE_RECIPIENT.isdisjoint(following)
         if not data.isdisjoint(nearby) or (is_addressed and not others.isdisjoint(nearby)):
             return negation
     return None

@@ -1,0 +1,98 @@
+"""Whether a clause tells of collecting, using, sharing or selling."""
+
+from itertools import pairwise
+
+from policyengine.formats.prose.claims import (
+    BEFORE_RECIPIENT,
+    CONDITIONS,
+    JOINING,
+    NEAR,
+    NOTABLE_PURPOSES,
+    UNREAD,
+    Act,
+    Claim,
+    Clause,
+)
+from policyengine.formats.prose.lexicon import small_words
+from policyengine.formats.prose.phrases import Mark, stem
+from policyengine.formats.prose.recipients import is_collected_by, is_handed_over
+
+_BEFORE_PASSIVE = small_words("before_passive")
+_AFTER_OTHER_GOODS = small_words("after_other_goods")
+
+
+def act_in(clause: Clause, recipients: list[Mark], claim: Claim) -> Act | None:
+    acts = {mark.name for mark in clause.of("act")}
+    if not acts and not claim.purposes:
+        return None
+    if "sell" in acts and "buyer" not in claim.recipients and (claim.data == [UNREAD] or _sells_data(clause)):
+        return "sell"
+    if "paid" in claim.cues and acts & {"share", "hand_over"} and claim.mentions_data and claim.says_we:
+        return "sell"
+    is_passed = recipients and (claim.mentions_data or "referring" in claim.cues) and is_handed_over(clause, recipients)
+    # "We collect, use and disclose it to…" names no recipient for any of the purposes that follow.
+    is_formula = not recipients and {"share", "use"} <= acts and "legal_actions" not in claim.purposes
+    if "sell" in acts and "buyer" in claim.recipients:
+        return "share"
+    if "share" in acts and not recipients and _is_shared_with_us(clause):
+        return "collect"
+    if ("share" in acts and not is_formula) or is_passed or is_collected_by(clause, recipients):
+        return "share"
+    if "collect" in acts:
+        return "collect"
+    if "use" in acts or ("keep" in acts and claim.says_we):
+        return "use"
+    # "We show you ads."
+    notable = clause.of("purpose", *NOTABLE_PURPOSES)
+    return "use" if any("we" in clause.words(mark.start - 4, mark.start) for mark in notable) else None
+
+
+def _is_shared_with_us(clause: Clause) -> bool:
+    after = clause.words(clause.of("act", "share")[0].end, clause.end)
+    return any(word == "us" and before in BEFORE_RECIPIENT for before, word in pairwise(after))
+
+
+def _sells_data(clause: Clause) -> bool:
+    """Data must follow the verb, or come before it in the passive; much else is sold too."""
+    mentions = clause.mentions_of_data()
+    for verb in clause.of("act", "sell"):
+        before = clause.words(verb.start - 4, verb.start)
+        if not CONDITIONS.isdisjoint(before) or _is_sold_by_others(verb, clause):
+            continue
+        if clause.words(verb.end - 1, verb.end) == [stem("sale")]:
+            # "This may be considered a sale."
+            return bool(mentions)
+        after = next((mark for mark in mentions if verb.start <= mark.start <= verb.end + 2 * NEAR), None)
+        if after and not _are_other_goods(clause.part(verb.end, after.start)):
+            return True
+        if (
+            mentions
+            and mentions[0].start < verb.start
+            and not _BEFORE_PASSIVE.isdisjoint(before)
+            and "you" not in before
+        ):
+            return True
+    return False
+
+
+def _is_sold_by_others(verb: Mark, clause: Clause) -> bool:
+    """As in "we buy from brokers who sell data". Where the service gave it to them, their sale still counts."""
+    before = clause.words(verb.start - 6, verb.start)
+    return "who" in before and "we" not in before and not clause.of("act", "share", "hand_over")
+
+
+def _are_other_goods(between: Clause) -> bool:
+    """Of the words between "sell" and data, as in "we sell shoes and collect your address"."""
+    words = between.words(between.start, between.end)
+    if not _AFTER_OTHER_GOODS.isdisjoint(words):
+        return True
+    return bool(between.of("act", "collect", "use")) and "and" in words and words[0] not in JOINING
+
+
+def sells_unnamed_data(clause: Clause) -> bool:
+    """As in "ads based on your clicks may be a sale of personal data"."""
+    verbs = clause.of("act", "sell")
+    if not verbs:
+        return False
+    after = clause.part(verbs[0].start, clause.end)
+    return bool(after.of("cue", "personal", "information")) and not after.of("data")

@@ -1,0 +1,81 @@
+"""What one clause says by itself: who does what with which data."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+from policyengine.formats.prose.acts import act_in, sells_unnamed_data
+from policyengine.formats.prose.claims import NEAR, UNREAD, Claim, Clause
+from policyengine.formats.prose.lexicon import small_words
+from policyengine.formats.prose.phrases import Mark
+from policyengine.formats.prose.recipients import is_handed_over, not_errands, not_sources, recipients_among
+
+_NOT_PERSONAL = frozenset(["anonymous", "aggregate"])
+_OTHER_GROUNDS = small_words("other_grounds")
+_PLAIN_VERBS = small_words("plain_verbs")
+
+
+def claim_in(clause: Clause) -> Claim:
+    cues = frozenset([mark.name for mark in clause.of("cue")])
+    if cues & _NOT_PERSONAL and clause.of("cue", "personal", *_NOT_PERSONAL)[0].name == "personal":
+        # "Personal and anonymous information" is not only anonymous.
+        cues -= _NOT_PERSONAL
+    recipients = not_sources(clause)
+    # "From data analytics providers" names no purpose.
+    in_sources = {at for mark in clause.of("recipient") if mark not in recipients for at in range(mark.start, mark.end)}
+    claim = Claim(
+        [clause.sentence],
+        data=list({mark.name: None for mark in clause.of("data")}),
+        purposes=list({mark.name: None for mark in clause.of("purpose") if mark.end - 1 not in in_sources}),
+        recipients=recipients_among(not_errands(recipients, clause)),
+        cues=cues,
+        says_we="we" in clause.words(clause.start, clause.end),
+    )
+    if not claim.mentions_data and _takes_something_of_yours(clause):
+        claim.data = [UNREAD]
+    claim.act = act_in(clause, recipients, claim)
+    if claim.act == "sell" and sells_unnamed_data(clause):
+        claim.data = []
+    if "consent" in cues and _is_asked(clause, claim):
+        claim.choice = "opt-in"
+    if claim.is_passed_on:
+        claim.is_given = bool(clause.of("act", "share", "sell")) or is_handed_over(clause, recipients)
+        if "jointly" in cues and claim.recipients == ["service_providers"] and not clause.of("act", "share", "sell"):
+            # `ours` is the service and its agents.
+            return replace(claim, act="collect", recipients=[])
+        is_errand = (
+            claim.says_we and claim.recipients == ["service_providers"] and not clause.of("act", "share", "hand_over")
+        )
+        claim.also_collects = (
+            is_errand
+            or "jointly" in cues
+            or any("we" in clause.words(act.start - 3, act.start) for act in _own_acts(clause, recipients))
+        )
+    return claim
+
+
+def _is_asked(clause: Clause, claim: Claim) -> bool:
+    """Not so in "without your consent", nor in "by using the site, you consent"."""
+    if "without_consent" in claim.cues:
+        return False
+    if any(mark.name == "implied_consent" and mark.start <= 1 for mark in clause.sentence.marks):
+        return False
+    # In "with our vendors, or with others at your direction", the vendors get it whatever you say.
+    asking = clause.of("cue", "consent")
+    return not claim.act or not all(_is_one_ground_of_several(mark, clause) for mark in asking)
+
+
+def _is_one_ground_of_several(consent: Mark, clause: Clause) -> bool:
+    after = clause.words(consent.end, consent.end + NEAR + 2)
+    is_followed = any(word == "or" and following in _OTHER_GROUNDS for word, following in pairwise(after))
+    return "or" in clause.words(consent.start - 3, consent.start) or (is_followed and consent.start > clause.start + 1)
+
+
+def _takes_something_of_yours(clause: Clause) -> bool:
+    verbs = [mark for mark in clause.of("act") if clause.words(mark.start, mark.end)[0] in _PLAIN_VERBS]
+    return any(clause.words(verb.end, verb.end + 1) == ["your"] for verb in verbs)
+
+
+def _own_acts(clause: Clause, recipients: list[Mark]) -> list[Mark]:
+    """Collecting and using, but not "we use a provider"."""
+    starts = {mark.start for mark in recipients}
+    return [act for act in clause.of("act", "collect", "use") if starts.isdisjoint(range(act.end, act.end + 3))]
