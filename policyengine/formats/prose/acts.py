@@ -7,8 +7,8 @@ from policyengine.formats.prose.claims import (
     CONDITIONS,
     JOINING,
     NEAR,
-    NOTABLE_PURPOSES,
     UNREAD,
+    USES_WITHOUT_DATA,
     Act,
     Claim,
     Clause,
@@ -17,6 +17,8 @@ from policyengine.formats.prose.lexicon import small_words
 from policyengine.formats.prose.phrases import Mark, stem
 from policyengine.formats.prose.recipients import is_collected_by, is_handed_over
 
+_VERBS_APART = 4
+_SUBJECT_TO_OBJECT = 7
 _BEFORE_PASSIVE = small_words("before_passive")
 _AFTER_OTHER_GOODS = small_words("after_other_goods")
 
@@ -24,27 +26,58 @@ _AFTER_OTHER_GOODS = small_words("after_other_goods")
 def act_in(clause: Clause, recipients: list[Mark], claim: Claim) -> Act | None:
     acts = {mark.name for mark in clause.of("act")}
     if not acts and not claim.purposes:
-        return None
+        return "use" if _does_something_to_your_data(clause) else None
     if "sell" in acts and "buyer" not in claim.recipients and (claim.data == [UNREAD] or _sells_data(clause)):
         return "sell"
     if "paid" in claim.cues and acts & {"share", "hand_over"} and claim.mentions_data and claim.says_we:
         return "sell"
     is_passed = recipients and (claim.mentions_data or "referring" in claim.cues) and is_handed_over(clause, recipients)
     # "We collect, use and disclose it to…" names no recipient for any of the purposes that follow.
-    is_formula = not recipients and {"share", "use"} <= acts and "legal_actions" not in claim.purposes
+    is_formula = not recipients and _uses_and_shares(clause) and "legal_actions" not in claim.purposes
     if "sell" in acts and "buyer" in claim.recipients:
         return "share"
     if "share" in acts and not recipients and _is_shared_with_us(clause):
         return "collect"
     if ("share" in acts and not is_formula) or is_passed or is_collected_by(clause, recipients):
         return "share"
+    if "their_cookies" in claim.cues and (acts or claim.purposes):
+        return "share"
     if "collect" in acts:
         return "collect"
     if "use" in acts or ("keep" in acts and claim.says_we):
         return "use"
+    if claim.purposes and (_is_about_cookies(clause) or (claim.data and "based_on" in claim.cues)):
+        return "use"
+    if _does_something_to_your_data(clause):
+        return "use"
     # "We show you ads."
-    notable = clause.of("purpose", *NOTABLE_PURPOSES)
+    notable = clause.of("purpose", *USES_WITHOUT_DATA)
     return "use" if any("we" in clause.words(mark.start - 4, mark.start) for mark in notable) else None
+
+
+def _uses_and_shares(clause: Clause) -> bool:
+    """Whether sharing is only one verb in a row of them, or has no data after it."""
+    verbs = clause.of("act", "use", "share")
+    neighbours = [(one, other) for one, other in pairwise(verbs) if one.name != other.name]
+    if not neighbours or any(other.start - one.end <= _VERBS_APART for one, other in neighbours):
+        return bool(neighbours)
+    objects = (clause.part(verb.end, verb.end + _VERBS_APART) for verb in clause.of("act", "share"))
+    return not any(part.mentions_of_data() for part in objects)
+
+
+def _does_something_to_your_data(clause: Clause) -> bool:
+    """As in "we check your IP address". Whatever the verb means, the service has the data."""
+    for datum in clause.of("data")[:1]:
+        before = clause.words(datum.start - _SUBJECT_TO_OBJECT, datum.start + 1)
+        if "we" in before and "your" in before[-2:] and "you" not in before and CONDITIONS.isdisjoint(before):
+            return True
+    return False
+
+
+def _is_about_cookies(clause: Clause) -> bool:
+    """As in "these cookies remember your language"."""
+    opening = clause.part(clause.start, clause.start + 3)
+    return bool(opening.of("data", "cookie")) and "you" not in opening.words(opening.start, opening.end)
 
 
 def _is_shared_with_us(clause: Clause) -> bool:
@@ -61,6 +94,9 @@ def _sells_data(clause: Clause) -> bool:
             continue
         if clause.words(verb.end - 1, verb.end) == [stem("sale")]:
             # "This may be considered a sale."
+            return bool(mentions)
+        if "we" in before and clause.words(verb.end, verb.end + 2) == ["or", stem("share")]:
+            # California's pair of words, which is never said of goods.
             return bool(mentions)
         after = next((mark for mark in mentions if verb.start <= mark.start <= verb.end + 2 * NEAR), None)
         if after and not _are_other_goods(clause.part(verb.end, after.start)):

@@ -1,5 +1,6 @@
 """A practice as far as some words tell it, and the clause that those words make."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -14,6 +15,8 @@ UNREAD = "other_data"
 """What stands for data that the lexicon has no words for."""
 NOTABLE_PURPOSES = ("advertising", "tracking", "ai_training")
 """A reader wants to know of these even from a sentence that names no data, such as "we show targeted ads"."""
+USES_WITHOUT_DATA = (*NOTABLE_PURPOSES, "marketing_messages")
+"""To say "we send you offers" is to say that some data is used for it."""
 NEAR = 8
 """How many words may lie between a negation and its verb, or a verb and its object."""
 CONDITIONS = small_words("conditions")
@@ -36,6 +39,8 @@ class Claim:
     cues: frozenset[str] = frozenset()
     is_denied: bool = False
     says_we: bool = False
+    says_they: bool = False
+    """Its subject is "they" or "these companies"."""
     is_given: bool = False
     """The service hands the data over, as opposed to others collecting it."""
     is_incidental: bool = False
@@ -76,6 +81,9 @@ class Clause:
 
     def part(self, start: int, end: int) -> "Clause":
         return Clause(self.sentence, start, end, [mark for mark in self.marks if start <= mark.start < end])
+
+    def without(self, left_out: Container[Mark]) -> "Clause":
+        return Clause(self.sentence, self.start, self.end, [mark for mark in self.marks if mark not in left_out])
 
     def words(self, start: int, end: int) -> list[str]:
         return self.sentence.words[max(start, self.start) : end]

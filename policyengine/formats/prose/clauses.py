@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from policyengine.formats.prose.claims import JOINING, RELATIVES, UNSPECIFIED, Claim, Clause
+from policyengine.formats.prose.claims import CONDITIONS, JOINING, RELATIVES, UNSPECIFIED, Claim, Clause
 from policyengine.formats.prose.lexicon import Sentence
 from policyengine.formats.prose.phrases import Mark
 from policyengine.formats.prose.practices import claim_in
 from policyengine.formats.prose.recipients import recipients_among
-from policyengine.formats.prose.stance import asserted, is_about_others, negation_in, practices_in, says_no
+from policyengine.formats.prose.stance import DIGRESSIONS, asserted, is_about_others, negation_in, practices_in, says_no
 from policyengine.model.elements import CHOICES
 
 _BUYERS = frozenset(["data_brokers", "advertisers"])
@@ -20,7 +20,8 @@ def claims_in(sentence: Sentence) -> list[Claim]:
     claims: list[Claim] = []
     if not sentence.marks:
         return claims
-    for part in practices_in(asserted(sentence)):
+    whole, bracketed = _without_denials_in_brackets(asserted(sentence))
+    for part in [*practices_in(whole), *bracketed]:
         for clause in _clauses(part):
             if not is_about_others(clause):
                 claims += _affirmed_and_denied(clause, claims[-1] if claims else None)
@@ -31,6 +32,21 @@ def claims_in(sentence: Sentence) -> list[Claim]:
     if sentence.has("children"):
         return [claim for claim in claims if not claim.is_denied]
     return claims
+
+
+def _without_denials_in_brackets(whole: Clause) -> tuple[Clause, list[Clause]]:
+    """In "your city (but not your address) is used for ads", the "not" reaches no further than its brackets."""
+    words = whole.sentence.words
+    bracketed: list[Clause] = []
+    for negation in whole.of("cue", "negation") if "(" in words else ():
+        opens = next((at for at in range(negation.start, 0, -1) if words[at] in ("(", ")")), 0)
+        is_new = not bracketed or opens > bracketed[-1].end
+        if opens and words[opens] == "(" and is_new and ")" in words[negation.end :]:
+            bracketed.append(whole.part(opens + 1, words.index(")", negation.end)))
+    if not bracketed:
+        return whole, []
+    outside = whole.without({mark for part in bracketed for mark in part.marks})
+    return outside, [part for part in bracketed if part.sentence.cues.isdisjoint(DIGRESSIONS)]
 
 
 def _clauses(whole: Clause) -> Iterator[Clause]:
@@ -61,7 +77,7 @@ def _affirmed_and_denied(clause: Clause, previous: Claim | None) -> Iterator[Cla
             claim.choice = max(claim.choice, previous.choice, key=CHOICES.index)
         is_afterthought = previous and not previous.is_denied and not claim.act
         claim = _continuing(previous, claim) if previous and is_afterthought else claim
-        yield from _by_purpose(clause, claim)
+        yield from _by_occasion(clause, claim)
         for part in parallels:
             yield from _by_purpose(part, _in_parallel(claim, part))
         return
@@ -69,7 +85,7 @@ def _affirmed_and_denied(clause: Clause, previous: Claim | None) -> Iterator[Cla
     leading = _leading_exception(clause, negation)
     if leading:
         start = leading.end
-    elif any(mark.end <= negation.start for mark in clause.of("act")) and not _is_passive(clause, negation):
+    elif _affirms_first(clause, negation):
         yield claim_in(clause.part(start, negation.start))
         start = negation.start
     exceptions = [mark for mark in clause.of("cue", "exception", "without_consent") if mark.start > negation.start]
@@ -149,6 +165,32 @@ def _in_parallel(first: Claim, part: Clause) -> Claim:
     return replace(_continuing(first, claim), is_given=first.is_given, choice=choice)
 
 
+def _by_occasion(clause: Clause, claim: Claim) -> Iterator[Claim]:
+    """In "when you order, write or join our newsletter, we collect…", the newsletter is not what it is all for."""
+    occasions = _occasions(clause) if claim.purposes else range(0)
+    among_occasions = [mark for mark in clause.of("purpose") if mark.start in occasions]
+    if among_occasions and claim.mentions_data:
+        clause = clause.without(among_occasions)
+        stated = {mark.name for mark in clause.of("purpose")}
+        to_mail = [key for key in claim.data if key in ("email", "contact_details")]
+        if to_mail and "marketing_messages" in {*claim.purposes} - stated:
+            yield replace(claim, data=to_mail, purposes=["marketing_messages"], is_incidental=True)
+        claim = replace(claim, purposes=[name for name in claim.purposes if name in stated])
+    yield from _by_purpose(clause, claim)
+
+
+def _occasions(clause: Clause) -> range:
+    """Where a clause lists several things that the user may do: from "when you" up to the service's own act."""
+    words = clause.words(clause.start, clause.end)
+    pairs = enumerate(pairwise(words), start=clause.start)
+    start = next((at for at, (word, following) in pairs if following == "you" and word in CONDITIONS), None)
+    if start is None:
+        return range(0)
+    resumes = (mark.start for mark in clause.of("cue", "turn", "after_occasions") if mark.start > start + 1)
+    end = next(resumes, clause.end)
+    return range(start, end) if "or" in clause.words(start, end) else range(0)
+
+
 def _by_purpose(clause: Clause, claim: Claim) -> Iterator[Claim]:
     """In "we use cookies to learn which pages you view, and for ads", the pages belong to one purpose alone."""
     purposes, mentions = clause.of("purpose"), clause.mentions_of_data()
@@ -168,6 +210,14 @@ def _by_purpose(clause: Clause, claim: Claim) -> Iterator[Claim]:
     for purpose, data in later.items():
         yield replace(claim, data=list(dict.fromkeys(data)), purposes=[purpose], is_incidental=True)
     yield claim
+
+
+def _affirms_first(clause: Clause, negation: Mark) -> bool:
+    """Whether an act before the negation is outside its reach, as that of "we collect no names" is not."""
+    earlier = [act for act in clause.of("act") if act.end <= negation.start]
+    if len(earlier) == 1 and clause.words(earlier[0].end, negation.end) == ["no"]:
+        return False
+    return bool(earlier) and not _is_passive(clause, negation)
 
 
 def _is_passive(clause: Clause, negation: Mark) -> bool:

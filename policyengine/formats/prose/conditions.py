@@ -19,6 +19,7 @@ _NUMBERS = {stem(word): number for number, word in enumerate(_NUMBER_WORDS, star
 }
 _GRACE_DAYS = 180
 _BEFORE_PERIOD = small_words("before_period")
+_INSTRUCTING = small_words("instructing")
 _NOT_A_PERIOD = small_words("not_a_period")
 _REFUSABLE = frozenset(
     ["advertising", "tracking", "marketing_messages", "telemarketing", "ai_training", "profiling", "company_revenue"]
@@ -33,6 +34,10 @@ class OptOut(NamedTuple):
     link: str | None
     is_for_all: bool
     """It is not put as a legal right, or as for the residents of some place."""
+
+    @property
+    def is_instruction(self) -> bool:
+        return not _INSTRUCTING.isdisjoint(self.sentence.words) and not self.sentence.has("negation")
 
 
 class Retention(NamedTuple):

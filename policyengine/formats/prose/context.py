@@ -6,6 +6,7 @@ from dataclasses import replace
 from policyengine.formats.prose.claims import UNSPECIFIED, Claim
 from policyengine.formats.prose.lexicon import Sentence
 from policyengine.formats.prose.phrases import stem
+from policyengine.model.elements import CHOICES
 
 LONGEST_LABEL = 8
 _MOST_TOGETHER = 12
@@ -66,7 +67,7 @@ def under_lead(claim: Claim, lead: Claim, is_fragment: bool) -> Claim:
     has_own_act = bool(claim.act) and (is_whole or not is_fragment)
     if has_own_act and (lead.is_denied or claim.is_passed_on != lead.is_passed_on or lead.act == "sell"):
         return claim
-    if not has_own_act and lead.is_passed_on and lead.sentences[-1].words[-2:] in (["with", ":"], ["to", ":"]):
+    if not has_own_act and lead.is_passed_on and _opens_recipients(lead.sentences[-1]):
         # The items under "we share it with:" are recipients, even "operating systems".
         claim = replace(claim, data=[]) if not claim.recipients else claim
     is_apart = has_own_act and bool(claim.purposes) and is_fragment
@@ -87,6 +88,10 @@ def under_lead(claim: Claim, lead: Claim, is_fragment: bool) -> Claim:
     if claim.choice == "always" and not has_own_act and "as_described" not in lead.cues:
         taken.choice = lead.choice
     return taken
+
+
+def _opens_recipients(lead: Sentence) -> bool:
+    return lead.words[-2:] in (["with", ":"], ["to", ":"]) and lead.words[-3:-2] != [stem("limited")]
 
 
 def _begins_with_we(claim: Claim) -> bool:
@@ -120,16 +125,28 @@ def after(claim: Claim, previous: Claim, is_next: bool) -> Claim:
     if not claim.data:
         claim = taking(claim, previous, data=True)
     if previous.is_passed_on and not claim.says_we and not _is_exact(claim.recipients):
-        # "They use it to show ads."
-        claim = replace(taking(claim, previous, recipients=True), choice=previous.choice)
-        claim.act = claim.act if claim.is_passed_on else "share"
+        # "It is used to show ads."
+        claim = by_them(claim, previous)
     return claim
+
+
+def by_them(claim: Claim, others: Claim) -> Claim:
+    """The words "they set cookies" go on about the companies that were named last."""
+    recipients = not _is_exact(claim.recipients) or (claim.says_they and "those" not in claim.cues)
+    taken = taking(claim, others, recipients=recipients and bool(others.recipients), purposes=not claim.purposes)
+    act = claim.act if claim.is_passed_on else "share"
+    return replace(taken, act=act, choice=max(claim.choice, others.choice, key=CHOICES.index))
 
 
 def together(earlier: Claim | None, claim: Claim) -> Claim:
     """After several sentences or items that only name data, "this information" is all of it."""
-    if not earlier or not earlier.data or earlier.purposes or earlier.is_passed_on or claim.is_passed_on:
+    if not earlier or not earlier.data or earlier.is_passed_on or claim.is_passed_on:
         return claim
+    if earlier.purposes and earlier.purposes != claim.purposes:
+        return claim
+    if not claim.data and not claim.sentences[-1].names("act"):
+        # An item in words that the lexicon lacks.
+        return earlier
     if not claim.data or len(earlier.sentences) > _MOST_TOGETHER:
         return claim
     sentences = list(dict.fromkeys(earlier.sentences + claim.sentences))

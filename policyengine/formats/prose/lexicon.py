@@ -118,8 +118,11 @@ def _marked(text: str, line: int | None, own_name: OwnName | None) -> Sentence:
 
 
 def _meant(marks: list[Mark], words: list[str]) -> Iterator[Mark]:
+    false_friends = [mark for mark in marks if mark.name == NOTHING and mark.family in ("data", "purpose")]
     data_ends_at = 0
     for mark in marks:
+        if false_friends and any(_ends_within(mark, each) for each in false_friends):
+            continue
         if mark.family == "data" and not mark.has_gap:
             data_ends_at = max(data_ends_at, mark.end)
         if mark.family == "listed":
@@ -127,6 +130,11 @@ def _meant(marks: list[Mark], words: list[str]) -> Iterator[Mark]:
                 yield mark._replace(family="data")
         elif mark.name != NOTHING:
             yield mark
+
+
+def _ends_within(mark: Mark, false_friend: Mark) -> bool:
+    """As "provide … ads" does in "provide it to ad agencies"."""
+    return mark.family == false_friend.family and mark.start < false_friend.start < mark.end <= false_friend.end
 
 
 def _is_in_list(mark: Mark, words: list[str]) -> bool:

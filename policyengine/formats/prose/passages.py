@@ -11,11 +11,13 @@ UNMARKED_HEADING = 7
 LONGEST_SENTENCE = 1500
 
 _LONGEST_HEADING = 90
+_LONGEST_MARKED_HEADING = 160
 _SHORTEST_WRAPPED_LINE = 55
 _SHORTEST_CUT_LINE = 70
 
 _BULLET = re.compile(r"(?:[•·▪●○◦■□‣⁃➢✓\uf0b7\uf0a7]\s*|[-–—*+o]\s+)")
 _NUMBER = re.compile(r"\(?(?:\d{1,2}(?:\.\d{1,2}){0,3}|[A-Za-z]|[ivx]{2,4})[.)]\s+")
+_LONE_NUMBER = re.compile(r"\(?\d{1,2}[.)]")
 _RULE = re.compile(r"[-=_*~ ]{3,}")
 _ADDRESS = re.compile(r"""\b(?:https?://|www\.)[^\s<>"')\]]{1,500}""")
 _SENTENCE_END = re.compile(r"""[.!?](?:["”’)]{0,2} (?=["“(]?[A-Z])|(?<=[a-z]{3}\.)(?=(?:We|The|If|You|This|Our) ))""")
@@ -79,7 +81,7 @@ def joined(lines: Iterable[Passage]) -> Iterator[Passage]:
     """Lines that follow each other, put together again where one only continues the last. An empty one divides."""
     run: list[Passage] = []
     for line in lines:
-        is_blank = not line.text or _RULE.fullmatch(line.text)
+        is_blank = not line.text or _RULE.fullmatch(line.text) or _LONE_NUMBER.fullmatch(line.text)
         if run and (is_blank or not _continues(run[-1].text, line.text)):
             yield _passage(run)
             run = []
@@ -106,7 +108,8 @@ def mended(blocks: Iterable[Block]) -> Iterator[Block]:
 
 def _is_cut(above: Passage, below: Passage) -> bool:
     is_open = len(above.text) >= _SHORTEST_CUT_LINE and above.text[-1] not in ".:;!?" and not above.heading
-    return is_open and below.text[:1].islower() and not below.depth and not below.text.startswith(("to ", "for "))
+    goes_on = below.text.removeprefix("(")[:1].islower() and not below.text.startswith(("to ", "for "))
+    return is_open and goes_on and not below.depth
 
 
 def _together(lines: list[Passage]) -> Passage:
@@ -129,6 +132,9 @@ def _continues(above: str, line: str) -> bool:
 
 def _passage(lines: list[Passage]) -> Passage:
     passage = _together(lines)
+    if len(passage.text) > _LONGEST_MARKED_HEADING or passage.text.endswith(";"):
+        # A page may use a heading's tag for its type size, and a line of dashes makes one in Markdown.
+        passage.heading = 0
     if passage.text != "✓" and (bullet := _BULLET.match(passage.text)):
         passage.text = passage.text[bullet.end() :]
         passage.depth += 1

@@ -7,7 +7,14 @@ from policyengine.formats.prose.acts import act_in, sells_unnamed_data
 from policyengine.formats.prose.claims import NEAR, UNREAD, Claim, Clause
 from policyengine.formats.prose.lexicon import small_words
 from policyengine.formats.prose.phrases import Mark
-from policyengine.formats.prose.recipients import is_handed_over, not_errands, not_sources, recipients_among
+from policyengine.formats.prose.recipients import (
+    is_done_by_them,
+    is_handed_over,
+    not_errands,
+    not_sources,
+    recipients_among,
+    unknown_companies,
+)
 
 _NOT_PERSONAL = frozenset(["anonymous", "aggregate"])
 _OTHER_GROUNDS = small_words("other_grounds")
@@ -19,7 +26,7 @@ def claim_in(clause: Clause) -> Claim:
     if cues & _NOT_PERSONAL and clause.of("cue", "personal", *_NOT_PERSONAL)[0].name == "personal":
         # "Personal and anonymous information" is not only anonymous.
         cues -= _NOT_PERSONAL
-    recipients = not_sources(clause)
+    recipients = not_sources(clause) if clause.of("recipient") else unknown_companies(clause)
     # "From data analytics providers" names no purpose.
     in_sources = {at for mark in clause.of("recipient") if mark not in recipients for at in range(mark.start, mark.end)}
     claim = Claim(
@@ -29,6 +36,7 @@ def claim_in(clause: Clause) -> Claim:
         recipients=recipients_among(not_errands(recipients, clause)),
         cues=cues,
         says_we="we" in clause.words(clause.start, clause.end),
+        says_they=is_done_by_them(clause),
     )
     if not claim.mentions_data and _takes_something_of_yours(clause):
         claim.data = [UNREAD]
@@ -42,9 +50,9 @@ def claim_in(clause: Clause) -> Claim:
         if "jointly" in cues and claim.recipients == ["service_providers"] and not clause.of("act", "share", "sell"):
             # `ours` is the service and its agents.
             return replace(claim, act="collect", recipients=[])
-        is_errand = (
-            claim.says_we and claim.recipients == ["service_providers"] and not clause.of("act", "share", "hand_over")
-        )
+        if "their_cookies" in cues and not claim.recipients:
+            claim.recipients = recipients_among(clause.of("recipient"))
+        is_errand = claim.recipients == ["service_providers"] and not clause.of("act", "share", "hand_over")
         claim.also_collects = (
             is_errand
             or "jointly" in cues

@@ -4,8 +4,10 @@ from policyengine.formats.prose.claims import BEFORE_OBJECT, BEFORE_RECIPIENT, N
 from policyengine.formats.prose.lexicon import small_words
 from policyengine.formats.prose.phrases import Mark, stem
 
-NEVER_COLLECT_THEMSELVES = ("authorities", "buyer", "public", "users")
 _SUPPLIED = small_words("supplied")
+_AT_PROVIDER = small_words("at_provider")
+_NOT_A_COMPANY = small_words("not_a_company")
+_AFTER_COMPANY = small_words("after_company")
 _RECEIVING = small_words("receiving")
 
 
@@ -27,6 +29,25 @@ def not_sources(clause: Clause) -> list[Mark]:
         if is_in_source:
             sources.add(index)
     return [mark for mark in recipients if mark.start not in sources]
+
+
+def unknown_companies(clause: Clause) -> list[Mark]:
+    """Recipients that the lexicon has no words for, as in "we pass it to fraud prevention agencies"."""
+    verbs = clause.of("act", "share", "sell", "hand_over")
+    if not verbs or not clause.sentence.has("company") or not clause.mentions_of_data():
+        return []
+    nouns = [noun for noun in clause.of("cue", "company") if _is_addressee(noun, verbs[0], clause)]
+    return [noun._replace(family="recipient", name=UNSPECIFIED) for noun in nouns]
+
+
+def _is_addressee(noun: Mark, verb: Mark, clause: Clause) -> bool:
+    before = clause.words(max(verb.end, noun.start - 5), noun.start)
+    places = [place for place, word in enumerate(before) if word in ("to", "with")]
+    if not places or not _AFTER_COMPANY.issuperset(clause.words(noun.end, noun.end + 1)):
+        return False
+    described = before[places[-1] + 1 :]
+    opens_with_verb = any(mark.start == noun.start - len(described) for mark in clause.of("act"))
+    return not opens_with_verb and _NOT_A_COMPANY.isdisjoint(described)
 
 
 def not_errands(recipients: list[Mark], clause: Clause) -> list[Mark]:
@@ -63,6 +84,8 @@ def is_handed_over(clause: Clause, recipients: list[Mark]) -> bool:
     """As in "we send it to our partners"."""
     for verb in clause.of("act", "hand_over")[:NEAR]:
         for mark in recipients:
+            if _provides_a_service(clause.part(verb.start, mark.start)):
+                continue
             is_addressed = not BEFORE_RECIPIENT.isdisjoint(clause.words(max(verb.end, mark.start - 4), mark.start + 1))
             if mark.name in ("public", "buyer"):
                 return True
@@ -77,26 +100,57 @@ def is_handed_over(clause: Clause, recipients: list[Mark]) -> bool:
     return False
 
 
+def _provides_a_service(words: Clause) -> bool:
+    """Of the words from a verb up to a recipient, as in "provide our services to other users"."""
+    services = [mark for mark in words.of("purpose", "current") if mark.start == words.start and mark.end <= words.end]
+    return bool(services) and not words.mentions_of_data()
+
+
+def is_company(recipient: Mark) -> bool:
+    """Whether it is one that might collect data by itself."""
+    return recipient.name not in ("authorities", "buyer", "public", "users")
+
+
 def is_collected_by(clause: Clause, recipients: list[Mark]) -> bool:
-    """As in "advertisers may collect", "we use Google Analytics" and "cookies are set by our partners"."""
-    collectors = [mark for mark in recipients if mark.name not in NEVER_COLLECT_THEMSELVES]
-    for mark in collectors:
-        before = clause.words(mark.start - 3, mark.start)
-        is_subject = BEFORE_OBJECT.isdisjoint(before) or not RELATIVES.isdisjoint(clause.words(mark.end, mark.end + 2))
-        for act in clause.of("act", "collect", "use", "engage"):
-            if act.start >= mark.end - 1 and act.start > mark.start:
-                between = clause.words(mark.end, act.start)
-                is_to_us = "us" in clause.words(act.start, act.end)
-                if (
-                    is_subject
-                    and act.name != "engage"
-                    and not is_to_us
-                    and len(between) <= NEAR
-                    and not {"we", "you"} & {*between}
-                ):
-                    return True
-            elif -1 <= mark.start - act.end <= 4:
-                between = clause.words(act.end, mark.start)
-                if "by" in between or (act.name != "collect" and BEFORE_OBJECT.isdisjoint(between)):
-                    return True
+    """Whether a recipient takes the data itself, or is engaged to."""
+    acts = clause.of("act", "collect", "use", "engage")
+    for recipient in filter(is_company, recipients):
+        for act in acts:
+            is_first = act.start >= recipient.end - 1 and act.start > recipient.start
+            if _is_subject(recipient, act, clause) if is_first else _is_agent(recipient, act, clause):
+                return True
     return False
+
+
+def _is_subject(recipient: Mark, act: Mark, clause: Clause) -> bool:
+    """As in "advertisers may collect", and "with advertisers who collect"."""
+    is_object = not BEFORE_OBJECT.isdisjoint(clause.words(recipient.start - 3, recipient.start))
+    if is_object and RELATIVES.isdisjoint(clause.words(recipient.end, recipient.end + 2)):
+        return False
+    if act.name == "engage" or not {"we", "us"}.isdisjoint(clause.words(act.start, act.end)):
+        return False
+    between = clause.words(recipient.end, act.start)
+    return len(between) <= NEAR and "we" not in between and "you" not in between
+
+
+def _is_agent(recipient: Mark, act: Mark, clause: Clause) -> bool:
+    """As in "we use Google Analytics", "cookies are set by our partners" and "it is stored with our host"."""
+    if not -1 <= recipient.start - act.end <= NEAR:
+        return False
+    between = clause.words(act.end, recipient.start)
+    if "by" in between[-4:] and "you" not in between:
+        return True
+    if recipient.name == "service_providers" and not _AT_PROVIDER.isdisjoint(between[-4:]) and "from" not in between:
+        return act.name == "collect"
+    return len(between) <= 4 and act.name != "collect" and BEFORE_OBJECT.isdisjoint(between)
+
+
+def is_done_by_them(clause: Clause) -> bool:
+    """Whether the first act is that of "they" or "these companies", who must have been named before."""
+    act = next(iter(clause.of("act", "collect", "use", "share")), None)
+    if act is None:
+        return False
+    before = clause.words(act.start - 5, act.start + 1)
+    if "we" in before or "you" in before or any(mark.end <= act.start for mark in clause.of("data")):
+        return False
+    return stem("they") in before or any(0 <= act.start - mark.end <= NEAR for mark in clause.of("cue", "those"))

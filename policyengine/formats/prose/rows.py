@@ -15,6 +15,7 @@ MAX_COLUMNS = 20
 _MOST_LINES_IN_ROW = 4
 _LONGEST_LINE_OF_TITLES = 6
 _LONGEST_TITLE = 30
+_NAMES_DATA = lexicon.small_words("opens_title_of_data")
 _KINDS = ("ignored", "retention", "shared_for", "sold", "recipients", "purposes", "collected", "data")
 
 
@@ -148,9 +149,24 @@ def claims_in_row(columns: list[Column], row: list[Cell], cells: Cells, around: 
         yield replace(collected, sentences=title + collected.sentences)
     elif not shared_for.purposes:
         shared_for = purposes
+    if pair := _who_and_what(outlets):
+        who, what = pair
+        yield _joined("share", _gathered([what], "data"), _gathered([who], "purposes"), _gathered([who], "recipients"))
+        return
     for entry in outlets:
         if entry.answer != "no":
             yield from _passed_on(entry, columns, subject, shared_for)
+
+
+def _who_and_what(outlets: list[_Entry]) -> tuple[_Entry, _Entry] | None:
+    """The cells under "Who we share with" and "What we share", which make one practice together."""
+    if [entry.column.kind for entry in outlets] != ["recipients", "recipients"]:
+        return None
+    for who, what in (outlets, outlets[::-1]):
+        is_about_data = any(_NAMES_DATA.intersection(sentence.words[:1]) for sentence in what.column.title)
+        if is_about_data and _gathered([who], "recipients").recipients and _gathered([what], "data").data:
+            return who, what
+    return None
 
 
 def _gives_purposes(entry: _Entry) -> bool:

@@ -4,25 +4,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from policyengine.formats.prose import lexicon
-from policyengine.formats.prose.claims import UNREAD, Claim
+from policyengine.formats.prose.claims import Claim
 from policyengine.formats.prose.clauses import claims_in
 from policyengine.formats.prose.context import (
     LONGEST_LABEL,
-    after,
-    answered,
     taking,
-    together,
-    under_heading,
-    under_lead,
-    with_opt_out,
 )
 from policyengine.formats.prose.lexicon import Sentence, Text
+from policyengine.formats.prose.paragraphs import Memory, Place, claims_in_paragraph
 from policyengine.formats.prose.passages import UNMARKED_HEADING, Block, Passage, Table
 from policyengine.formats.prose.rows import Cells, claims_in_row, columns_of
 
-_LONGEST_MEMORY = 2
-"""How many sentences back "this information" may reach."""
-_WORDS_PER_ITEM = 4
 _MOST_LEAD_INS = 12
 _REACH_OF_SUBJECT = 3
 """For how many paragraphs a heading's purpose and data hold. Further on, a new heading has often gone unnoticed."""
@@ -62,10 +54,7 @@ class _Reader:
         self.cells = Cells(text)
         self.headings: list[_Heading] = []
         self.leads: list[_Lead] = []
-        self.recent: Claim | None = None
-        """What "this information" would mean."""
-        self.question: list[Claim] = []
-        """What the last sentence asked, if it was a question."""
+        self.memory = Memory()
 
     def passage(self, passage: Passage) -> Iterator[Claim]:
         sentences = self.text[passage]
@@ -109,14 +98,15 @@ class _Reader:
             return False
         # A list may be mere lines, which end where whole sentences begin again.
         if passage.heading:
-            return not passage.bold and not passage.text.isupper() and not _heading_of(passage, sentences).claim.act
+            claim = _heading_of(passage, sentences).claim
+            return not passage.bold and not passage.text.isupper() and (not claim.act or bool(claim.data))
         first = sentences[0]
         return not lead.has_items or "we" not in first.words[:6] or ":" in first.words[:LONGEST_LABEL]
 
     def _open_section(self, passage: Passage, sentences: list[Sentence]) -> Iterator[Claim]:
         heading = _heading_of(passage, sentences)
-        self.leads, self.recent = [], None
-        self.question = claims_in(sentences[-1]) if sentences and sentences[-1].is_question else []
+        self.leads = []
+        self.memory = Memory(question=claims_in(sentences[-1]) if sentences and sentences[-1].is_question else [])
         # An unmarked heading that names no act, such as "Service providers", lies within the one before that does.
         is_major = heading.level < UNMARKED_HEADING or heading.claim.act or heading.is_off_topic
         if not is_major:
@@ -154,7 +144,8 @@ class _Reader:
         if self.headings and not passage.depth and lead is None:
             self.headings[-1].paragraphs += 1
         claims = list(self._sentences(sentences, lead, is_item=passage.depth > 0))
-        opens_list = last.text.endswith(":") or (last.has("introduces") and not passage.depth)
+        points_below = last.has("introduces") and not last.has("aside")
+        opens_list = last.text.endswith(":") or (points_below and not passage.depth)
         if opens_list or passage.depth:
             ending = [claim for claim in claims if claim.sentences[-1] is last]
             if ending:
@@ -172,70 +163,12 @@ class _Reader:
             return Claim([sentence], cues=frozenset(["right"]))
         if sentence.has("refraining"):
             return Claim([sentence], is_denied=True)
-        around = outer or (self.recent if sentence.has("example") else None) or self._section()
+        around = outer or (self.memory.recent if sentence.has("example") else None) or self._section()
         return replace(around, sentences=[*around.sentences[-_MOST_LEAD_INS:], sentence])
 
     def _sentences(self, sentences: list[Sentence], lead: Claim | None, is_item: bool = False) -> Iterator[Claim]:
-        if lead and "right" in lead.cues:
-            return
-        section = self._section()
         is_off_topic = lead is None and bool(self.headings) and self.headings[-1].is_off_topic
-        has_label = len(sentences) > 1 and _is_label(sentences[0])
-        found: list[Claim] = []
-        previous, since = self.recent, 1
-        for number, sentence in enumerate(sentences):
-            is_fragment = number == 0 or (has_label and number == 1)
-            claims = []
-            found += answered(self.question, sentence) if self.question else []
-            for claim in _item_claims(sentence, lead) if lead and number == 0 else claims_in(sentence):
-                if has_label and number == 0:
-                    section = _within(claim, section)
-                if lead and (is_fragment or claim.act):
-                    claim = under_lead(claim, lead, is_fragment)
-                elif is_fragment and _leans_on(section, claim, is_item, has_label):
-                    claim = under_lead(claim, section, is_fragment)
-                if previous and since <= _LONGEST_MEMORY and (number or _refers_back(claim)):
-                    claim = after(claim, previous, is_next=since <= 1)
-                if not claim.act and section.act and _spells_out(claim):
-                    claim = under_lead(claim, section, is_fragment=True)
-                is_beside_the_point = is_off_topic and not (claim.says_we or claim.is_passed_on or claim.is_denied)
-                if claim.act and not is_beside_the_point:
-                    claims.append(under_heading(claim, replace(section, data=[]) if lead else section))
-                    if _is_referable(claims[-1]):
-                        previous, since = together(previous if number or lead else None, claims[-1]), 0
-            since += 1
-            self.question = claims if sentence.is_question else []
-            is_bare_label = has_label and number == 0 and not any(claim.data for claim in claims)
-            if not (is_bare_label or sentence.is_question):
-                found += claims
-        self.recent = previous if since <= _LONGEST_MEMORY else None
-        yield from with_opt_out(found, sentences)
-
-
-def _item_claims(sentence: Sentence, lead: Claim) -> list[Claim]:
-    """An item in words that the lexicon lacks still gets what its lead-in says."""
-    if sentence.marks and not all(mark.name in ("information", "example") for mark in sentence.marks):
-        return claims_in(sentence)
-    opening = lead.sentences[-1]
-    lists_data = lead.act == "collect" and not lead.data and opening.text.endswith(":") and not opening.has("ways")
-    lists_data = lists_data and (lead.mentions_data or opening.has("introduces") or len(opening.words) <= LONGEST_LABEL)
-    return [Claim([sentence], data=[UNREAD] if lists_data and not sentence.text.endswith(":") else [])]
-
-
-def _leans_on(section: Claim, claim: Claim, is_item: bool, has_label: bool) -> bool:
-    if not section.act:
-        # "What we never do"
-        return is_item and section.is_denied
-    return not claim.act and (is_item or has_label or _spells_out(claim))
-
-
-def _refers_back(claim: Claim) -> bool:
-    """Whether the first words of a paragraph lean on the one before. Under a label of its own, they do not."""
-    return "referring" in claim.cues and ":" not in claim.sentences[-1].words[: LONGEST_LABEL // 2]
-
-
-def _is_referable(claim: Claim) -> bool:
-    return not claim.is_denied and not claim.is_incidental and (claim.mentions_data or claim.is_passed_on)
+        return claims_in_paragraph(sentences, Place(self._section(), lead, is_item, is_off_topic), self.memory)
 
 
 def _heading_of(passage: Passage, sentences: list[Sentence]) -> _Heading:
@@ -256,23 +189,6 @@ def _heading_of(passage: Passage, sentences: list[Sentence]) -> _Heading:
         claim.act = "share"
     is_off_topic = "other" in topics and not claim.act
     return _Heading(passage.heading, claim, is_off_topic or any(sentence.has("right") for sentence in sentences))
-
-
-def _is_label(sentence: Sentence) -> bool:
-    """Such as "Service providers." at the start of a paragraph."""
-    return len(sentence.words) <= LONGEST_LABEL and "we" not in sentence.words[:2]
-
-
-def _within(label: Claim, section: Claim) -> Claim:
-    act = label.act if label.act != "sell" else "share"
-    return replace(label, act=act or section.act, is_denied=label.is_denied or section.is_denied)
-
-
-def _spells_out(claim: Claim) -> bool:
-    if len(claim.data) > 2 and len(claim.sentences[-1].words) <= len(claim.data) * _WORDS_PER_ITEM:
-        # Nothing but a list: "Your name, email address and age."
-        return True
-    return bool(claim.data) and ("example" in claim.cues or ":" in claim.sentences[-1].words[:LONGEST_LABEL])
 
 
 def _stands_alone(claim: Claim) -> bool:

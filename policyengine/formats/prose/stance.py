@@ -15,12 +15,15 @@ from policyengine.formats.prose.claims import (
 from policyengine.formats.prose.lexicon import Sentence, small_words
 from policyengine.formats.prose.phrases import Mark
 
-_DIGRESSIONS = ("right", "aside", "definition", "opt_out")
+DIGRESSIONS = ("right", "aside", "definition", "opt_out")
 _EMPHATIC = small_words("emphatic")
 _AUXILIARIES = small_words("auxiliaries")
 _ASKED = small_words("asked")
 _NO = small_words("no")
 _NEW_TOPIC = small_words("new_topic")
+_HELPING_VERBS = small_words("helping_verbs")
+_MAIN_VERBS = small_words("main_verbs")
+_AFTER_RELATIVE = small_words("after_relative")
 _THE_SERVICE = small_words("the_service")
 
 
@@ -30,6 +33,8 @@ def asserted(sentence: Sentence) -> Clause:
     left_out = set(_acts_of_others(sentence)) if "you" in words or "us" in words else set()
     if sentence.has("excluding"):
         left_out.update(_excluded(sentence))
+    if sentence.has("negation"):
+        left_out.update(_denied_of_something_else(sentence))
     left_out.update(mark for mark in sentence.marks if mark.family == "purpose" and _is_occasion(mark, words))
     if words[:3] == ["if", "you", "are"]:
         left_out.update(_roles_of_the_user(sentence))
@@ -40,7 +45,11 @@ def asserted(sentence: Sentence) -> Clause:
 def _acts_of_others(sentence: Sentence) -> Iterator[Mark]:
     """What "you share" or "you should not sell or disclose" is no practice, and to "share with us" is collecting."""
     acts = [mark for mark in sentence.marks if mark.family == "act"]
-    collecting = {mark.start for mark in acts if mark.name == "collect" and mark.has_gap}
+    giving_to_us = [mark for mark in acts if mark.name == "collect" and mark.has_gap]
+    # In "we share it with firms that provide services to us", the data does not come to us.
+    mistaken = [mark for mark in giving_to_us if "we" in sentence.words[max(0, mark.start - 3) : mark.start]]
+    yield from mistaken
+    collecting = {mark.start for mark in giving_to_us if mark not in mistaken}
     # In "Do you sell my data?", "you" is the service.
     is_asked_by_user = sentence.is_question and "my" in sentence.words
     last: Mark | None = None
@@ -62,6 +71,30 @@ def _is_the_users(act: Mark, words: list[str]) -> bool:
         return True
     before = [word for word in nearby if word not in _AUXILIARIES]
     return before[-1:] == ["you"] and (len(before) == 1 or before[-2] not in BEFORE_OBJECT)
+
+
+def _denied_of_something_else(sentence: Sentence) -> Iterator[Mark]:
+    """In "we share it with firms that do not show ads", the "not" is about the firms, and the sharing stands."""
+    words = sentence.words
+    ends_at = 0
+    for mark in sentence.marks:
+        if mark.name == "turn":
+            ends_at = 0
+        elif mark.name == "negation" and mark.start >= ends_at and _is_in_relative_clause(mark, words):
+            ends_at = next((at for at in range(mark.end, len(words)) if _ends_relative_clause(words, at)), len(words))
+        if mark.start < ends_at:
+            yield mark
+
+
+def _is_in_relative_clause(negation: Mark, words: list[str]) -> bool:
+    before = words[max(0, negation.start - 2) : negation.start]
+    return negation.start > 2 and before[0] in RELATIVES and before[1] in _HELPING_VERBS
+
+
+def _ends_relative_clause(words: list[str], index: int) -> bool:
+    if words[index] == ",":
+        return not _AFTER_RELATIVE.isdisjoint(words[index + 1 : index + 2])
+    return words[index] in _MAIN_VERBS or words[index] in (";", ")")
 
 
 def _is_occasion(purpose: Mark, words: list[str]) -> bool:
@@ -116,10 +149,10 @@ def is_about_others(clause: Clause) -> bool:
 
 def practices_in(whole: Clause) -> Iterator[Clause]:
     """The parts of a sentence before it turns to rights or the like, and after it has turned back."""
-    if whole.sentence.cues.isdisjoint(_DIGRESSIONS):
+    digressions = [] if whole.sentence.cues.isdisjoint(DIGRESSIONS) else whole.of("cue", *DIGRESSIONS)
+    if not digressions:
         yield whole
         return
-    digressions = whole.of("cue", *_DIGRESSIONS)
     first = digressions[0]
     before = whole.part(0, first.start)
     opening, last_word = whole.words(0, 1), whole.words(first.start - 1, first.start)
@@ -129,10 +162,16 @@ def practices_in(whole: Clause) -> Iterator[Clause]:
         yield whole.part(turns[0].start, whole.end)
         return
     if first.name == "definition":
+        if _tells_a_practice(first, whole):
+            yield whole
         return
     is_passive_with_way_out = first.name == "opt_out" and "unless" in before.words(first.start - 3, first.start)
     is_practice = before.of("act") and ("we" in before.words(0, before.end) or is_passive_with_way_out)
     is_list = len(before.of("data")) > 2 or (before.of("data") and not RELATIVES.isdisjoint(last_word))
+    if (is_practice or is_list) and first.name == "aside" and len(whole.part(first.end, whole.end).of("data")) > 1:
+        # The words of an aside, in the middle of a list of data.
+        yield whole
+        return
     if is_practice or is_list:
         yield before
     for turn in turns:
@@ -144,6 +183,16 @@ def practices_in(whole: Clause) -> Iterator[Clause]:
             named = whole.part(0, turn.start).of("data") if refers_back else []
             yield Clause(rest.sentence, rest.start, rest.end, named + rest.marks)
             return
+
+
+def _tells_a_practice(definition: Mark, whole: Clause) -> bool:
+    """As in "cookies are small files that we set to count visits", and "Usage Data means your IP address and…"."""
+    if any(mark.name == "cookie" and mark.start <= definition.start for mark in whole.of("data")):
+        return not _THE_SERVICE.isdisjoint(whole.sentence.words)
+    is_legal_term = not whole.sentence.cues.isdisjoint(["regional", "sensitive", "negation"]) or any(
+        mark.start <= definition.start + 1 for mark in whole.of("cue", "personal")
+    )
+    return not is_legal_term and "your" in whole.sentence.words and len(whole.of("data")) > 1
 
 
 def negation_in(clause: Clause) -> Mark | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from policyengine.formats.prose import lexicon
 from policyengine.formats.prose.categories import Category
-from policyengine.formats.prose.claims import NOTABLE_PURPOSES, UNREAD, UNSPECIFIED, Claim
+from policyengine.formats.prose.claims import UNREAD, UNSPECIFIED, USES_WITHOUT_DATA, Claim
 from policyengine.formats.prose.conditions import OptOut, Retention
 from policyengine.formats.prose.lexicon import Sentence
 from policyengine.model.elements import Broad, Choice, Name
@@ -47,7 +47,9 @@ def statements_from(
 ) -> list[Statement]:
     flows = [flow for claim in claims if _is_practice(claim) for flow in _flows(claim)]
     policy = _Whole(_without_the_vague(flows), [claim for claim in claims if claim.is_denied], categories)
-    policy.refusable = {purpose: each for each in reversed(opt_outs) if each.is_for_all for purpose in each.purposes}
+    # Of several offers, the first that tells the user what to do is quoted.
+    offers = sorted((each for each in reversed(opt_outs) if each.is_for_all), key=lambda each: each.is_instruction)
+    policy.refusable = {purpose: each for each in offers for purpose in each.purposes}
     for each in sorted(retentions, key=lambda each: each.rank):
         policy.kept.update(dict.fromkeys(each.data or [_ALL_DATA], each))
     return list(policy.statements())
@@ -61,7 +63,7 @@ def _is_practice(claim: Claim) -> bool:
     if "aggregate" in claim.cues and claim.is_given:
         return False
     # "We let advertising companies show ads" names no data, and is still what a reader wants to know.
-    is_notable = claim.says_we and not set(claim.purposes).isdisjoint(NOTABLE_PURPOSES)
+    is_notable = claim.says_we and not set(claim.purposes).isdisjoint(USES_WITHOUT_DATA)
     return claim.mentions_data or is_notable or (claim.is_passed_on and "advertisers" in claim.recipients)
 
 
@@ -123,7 +125,7 @@ def _without_the_vague(flows: list[_Flow]) -> list[_Flow]:
             return False
         is_pointer = bool(flow.claim.cues & {"introduces", "as_described"})
         if flow.claim.data:
-            return not flow.claim.recipients and not flow.claim.is_given
+            return "as_described" in flow.claim.cues or not (flow.claim.recipients or flow.claim.is_given)
         return not flow.claim.recipients or is_pointer or not flow.claim.is_given
 
     exact = {flow.recipient == _OURS for flow in flows if not is_vague(flow)}

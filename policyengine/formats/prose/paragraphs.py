@@ -1,0 +1,198 @@
+"""Goes through a paragraph's sentences, each of which may lean on those before it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from policyengine.formats.prose import lexicon
+from policyengine.formats.prose.claims import UNREAD, Claim
+from policyengine.formats.prose.clauses import claims_in
+from policyengine.formats.prose.context import (
+    LONGEST_LABEL,
+    after,
+    answered,
+    by_them,
+    taking,
+    together,
+    under_heading,
+    under_lead,
+    with_opt_out,
+)
+from policyengine.formats.prose.lexicon import Sentence
+from policyengine.formats.prose.recipients import is_company, recipients_among
+
+_LONGEST_MEMORY = 2
+"""How many sentences back "this information" may reach."""
+_WORDS_PER_ITEM = 6
+_SHORTEST_LIST = 3
+_OF_DEFINITIONS = ("personal", "regional", "sensitive", "aggregate")
+"""A list with one of these cues may only say what the law, or the policy, means by a word."""
+_GOES_ON = lexicon.small_words("goes_on")
+_OPENS_NO_THING = lexicon.small_words("opens_no_thing")
+
+
+class Place(NamedTuple):
+    """Where a paragraph stands."""
+
+    section: Claim
+    lead: Claim | None
+    """The sentence that opens its list."""
+    is_item: bool
+    is_off_topic: bool
+
+
+@dataclass(slots=True)
+class Memory:
+    """What one paragraph leaves to the next."""
+
+    recent: Claim | None = None
+    """What "this information" would mean."""
+    question: list[Claim] = field(default_factory=list)
+    """What the last sentence asked, if it was a question."""
+    denial: Claim | None = None
+    """What the last sentence denied, if it did no more than that."""
+
+
+def claims_in_paragraph(sentences: list[Sentence], place: Place, memory: Memory) -> Iterator[Claim]:
+    """Brings `memory` up to the paragraph's end."""
+    if place.lead and "right" in place.lead.cues:
+        return iter(())
+    paragraph = _Paragraph(sentences, place, memory)
+    claims = [claim for number, sentence in enumerate(sentences) for claim in paragraph.claims(number, sentence)]
+    memory.recent = paragraph.previous if paragraph.since <= _LONGEST_MEMORY else None
+    return with_opt_out(claims, sentences)
+
+
+class _Paragraph:
+    """A paragraph that is being read."""
+
+    def __init__(self, sentences: list[Sentence], place: Place, memory: Memory) -> None:
+        self.place = place
+        self.memory = memory
+        self.section = place.section
+        self.has_label = len(sentences) > 1 and _is_label(sentences[0])
+        self.previous = memory.recent
+        self.since = 1
+        """How many sentences back `previous` lies."""
+        self.others: Claim | None = None
+        """Whom "they" would mean."""
+
+    def claims(self, number: int, sentence: Sentence) -> list[Claim]:
+        lead, memory = self.place.lead, self.memory
+        answers = answered(memory.question, sentence) if memory.question else []
+        claims = []
+        for bare in _item_claims(sentence, lead) if lead and number == 0 else claims_in(sentence):
+            claim = self._following(self._placed(bare, number), number)
+            if claim.act and not (self.place.is_off_topic and _is_beside_the_point(claim)):
+                claims.append(under_heading(claim, replace(self.section, data=[]) if lead else self.section))
+                if _is_referable(claims[-1]):
+                    self.previous = together(self.previous if number or lead else None, claims[-1])
+                    self.since = 0
+        self.since += 1
+        self.others = _others_named(sentence, claims, self.others)
+        memory.question = claims if sentence.is_question else []
+        memory.denial = claims[-1] if claims and all(claim.is_denied for claim in claims) else None
+        is_bare_label = self.has_label and number == 0 and not any(claim.data for claim in claims)
+        return answers if is_bare_label or sentence.is_question else answers + claims
+
+    def _placed(self, claim: Claim, number: int) -> Claim:
+        """With what it takes from the lead-in or the heading above it."""
+        lead = self.place.lead
+        is_fragment = number == 0 or (self.has_label and number == 1)
+        if self.has_label and number == 0:
+            self.section = _within(claim, self.section)
+        if self.memory.denial and _goes_on(claim):
+            # "We collect no sensitive data. This includes your religion."
+            return replace(taking(claim, self.memory.denial, act=True), is_denied=True)
+        if lead and (is_fragment or claim.act):
+            return under_lead(claim, lead, is_fragment)
+        if is_fragment and _leans_on(self.section, claim, self.place.is_item, self.has_label):
+            return under_lead(claim, self.section, is_fragment)
+        return claim
+
+    def _following(self, claim: Claim, number: int) -> Claim:
+        """With what it takes from the sentences before it."""
+        if self.others and claim.says_they and not claim.is_denied:
+            claim = by_them(claim, self.others)
+        if self.previous and self.since <= _LONGEST_MEMORY and (number or _refers_back(claim)):
+            claim = after(claim, self.previous, is_next=self.since <= 1)
+        if not claim.act and not claim.is_denied and _spells_out(claim):
+            claim = _as_listed(claim, self.place.lead or self.section, self.place.is_off_topic)
+        return claim
+
+
+def _goes_on(claim: Claim) -> bool:
+    sentence = claim.sentences[-1]
+    opens_with_example = any(mark.name == "example" and mark.start <= 2 for mark in sentence.marks)
+    return opens_with_example and sentence.words[0] in _GOES_ON and not claim.says_we
+
+
+def _as_listed(claim: Claim, around: Claim, is_off_topic: bool) -> Claim:
+    """A list of data with no verb. Where nothing around it says why it is there, it is taken as collected."""
+    if around.act:
+        return under_lead(claim, around, is_fragment=True)
+    is_plain_list = len(claim.data) >= _SHORTEST_LIST and claim.cues.isdisjoint(_OF_DEFINITIONS)
+    return replace(claim, act="collect") if is_plain_list and not (is_off_topic or around.is_denied) else claim
+
+
+def _is_beside_the_point(claim: Claim) -> bool:
+    """In a section on rights, security or the like."""
+    opens_list = claim.act == "collect" and "introduces" in claim.cues
+    return not (claim.says_we or claim.is_passed_on or claim.is_denied or opens_list)
+
+
+def _others_named(sentence: Sentence, claims: list[Claim], earlier: Claim | None) -> Claim | None:
+    """Whom "they" would mean in the next sentence."""
+    passed_on = [claim for claim in claims if claim.is_passed_on and claim.recipients and not claim.is_denied]
+    if passed_on:
+        return passed_on[-1]
+    if sentence.names("data") or claims:
+        return None
+    named = recipients_among([mark for mark in sentence.marks if mark.family == "recipient" and is_company(mark)])
+    return Claim([sentence], recipients=named, purposes=sentence.names("purpose")) if named else earlier
+
+
+def _item_claims(sentence: Sentence, lead: Claim) -> list[Claim]:
+    """An item in words that the lexicon lacks still gets what its lead-in says."""
+    if sentence.marks and not all(mark.name in ("information", "example") for mark in sentence.marks):
+        return claims_in(sentence)
+    opening = lead.sentences[-1]
+    lists_data = lead.act == "collect" and not lead.data and opening.text.endswith(":") and not opening.has("ways")
+    lists_data = lists_data and (lead.mentions_data or opening.has("introduces") or len(opening.words) <= LONGEST_LABEL)
+    is_a_thing = not sentence.text.endswith(":") and _OPENS_NO_THING.isdisjoint(sentence.words[:1])
+    return [Claim([sentence], data=[UNREAD] if lists_data and is_a_thing else [])]
+
+
+def _leans_on(section: Claim, claim: Claim, is_item: bool, has_label: bool) -> bool:
+    if not section.act:
+        # "What we never do"
+        return is_item and section.is_denied
+    return not claim.act and (is_item or has_label or _spells_out(claim))
+
+
+def _refers_back(claim: Claim) -> bool:
+    """Whether the first words of a paragraph lean on the one before. Under a label of its own, they do not."""
+    return "referring" in claim.cues and ":" not in claim.sentences[-1].words[: LONGEST_LABEL // 2]
+
+
+def _is_referable(claim: Claim) -> bool:
+    return not claim.is_denied and not claim.is_incidental and (claim.mentions_data or claim.is_passed_on)
+
+
+def _is_label(sentence: Sentence) -> bool:
+    """Such as "Service providers." at the start of a paragraph."""
+    return len(sentence.words) <= LONGEST_LABEL and "we" not in sentence.words[:2]
+
+
+def _within(label: Claim, section: Claim) -> Claim:
+    act = label.act if label.act != "sell" else "share"
+    return replace(label, act=act or section.act, is_denied=label.is_denied or section.is_denied)
+
+
+def _spells_out(claim: Claim) -> bool:
+    sentence = claim.sentences[-1]
+    items = sum(mark.family == "data" for mark in sentence.marks)
+    if len(claim.data) >= _SHORTEST_LIST and len(sentence.words) <= items * _WORDS_PER_ITEM:
+        # Nothing but a list: "Your name, email address and age."
+        return True
+    return bool(claim.data) and ("example" in claim.cues or ":" in sentence.words[:LONGEST_LABEL])
