@@ -1,5 +1,6 @@
 """The local page, over HTTP on loopback: each view with a full log, and the proxy's pace while it is in use."""
 
+import gc
 import io
 import os
 import re
@@ -9,7 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, redirect_stdout
+from contextlib import ExitStack, closing, contextmanager, redirect_stdout
 from http.client import HTTPConnection
 from itertools import count, cycle
 from pathlib import Path
@@ -22,6 +23,7 @@ from benchmarks.load import Server, serving
 from benchmarks.workload import Workload
 from policyengine.profile import Disclosure
 from policyengine.proxy.page_mount import mounted
+from policyengine.support import memory
 from tests.web.browsing import DECLARED, RULES, fill_log, gateway_in, visit
 
 GOAL = 0.1
@@ -99,8 +101,20 @@ def _questions(address: str) -> Iterator[Measurement]:
     yield _timed("The survey's next situation", lambda: _ask(address, "survey"))
 
 
+@contextmanager
+def _settled() -> Iterator[None]:
+    """As `proxy` and `serve` start. Otherwise each reload would search all that the benchmarks have imported."""
+    usual = gc.get_threshold()
+    memory.settle()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+        gc.set_threshold(*usual)
+
+
 def views(folder: Path) -> Iterator[Measurement]:
-    with gateway_in(folder) as gateway, ExitStack() as stack:
+    with _settled(), gateway_in(folder) as gateway, ExitStack() as stack:
         with redirect_stdout(io.StringIO()):
             address = stack.enter_context(mounted(gateway))
         fill_log(gateway)
@@ -160,7 +174,7 @@ def traffic(folder: Path) -> Iterator[Measurement]:
             for _ in range(3):
                 idle += _latencies(port, site.port, 3)
                 used += _while_in_use(address, port, site.port)
-            memory = Server(proxy.pid, port).megabytes()
+            megabytes = Server(proxy.pid, port).megabytes()
         finally:
             proxy.terminate()
     for name, figure in (("Mean", mean), ("Median", median), ("99th percentile", lambda it: quantiles(it, n=100)[-1])):
@@ -172,7 +186,7 @@ def traffic(folder: Path) -> Iterator[Measurement]:
             against=("page idle", figure(idle)),
             goal=1.1 if name != "99th percentile" else 2,
         )
-    yield Measurement("Peak memory after those", "proxy", f"{memory:.0f} MB")
+    yield Measurement("Peak memory after those", "proxy", f"{megabytes:.0f} MB")
 
 
 def measure() -> Iterator[Measurement]:

@@ -227,14 +227,14 @@ class Gateway(Gate):
     def preview(self, engine: Engine) -> list[VerdictChange]:
         """The hosts seen lately by this process of which some request would change verdict, newest first."""
         self.sync()
-        not_erased = self.profile.logged_hosts()
         judge = self._judge_with(PersonalEngine(engine, self.profile))
         changes: dict[tuple[str, bool], VerdictChange] = {}
         for request in self.recent.newest_first():
             old, new = self.ruling_now(request), self.ruling_now(request, judge)
-            if old.verdict != new.verdict and request.host in not_erased:
+            if old.verdict != new.verdict:
                 changes.setdefault((new.host, new.third_party), VerdictChange(old, new))
-        return list(changes.values())
+        not_erased = self.profile.logged_hosts() if changes else set()
+        return [change for change in changes.values() if change.new.host in not_erased]
 
     def refresh(self, rules: Path | None = None) -> None:
         """Reads the rules (from now on these, if given), actions and profile again. A broken file ends in `faults`."""

@@ -17,13 +17,14 @@ from policyengine.model.policy import Policy
 from policyengine.model.rules import Has, Rule, Verdict
 from policyengine.personal import PersonalEngine
 from policyengine.preferences.matching.matcher import patterns
+from policyengine.preferences.matching.wildcards import Wildcards
 from policyengine.profile import service_of
 from policyengine.support.frozen import FrozenMap
 
 _REMEMBERED = 4096
 _REMEMBERED_WITH_POLICIES = 1024
 """Fewer, since each may keep a site's policies and their explanation alive."""
-_ANY_HOST = "https://host.invalid"
+_ANY_HOST = "host.invalid"
 _TREATMENTS: Mapping[Verdict, Treatment] = {"accept": "pass", "limit": "limit", "block": "block"}
 _PASSES = "It passes, with a request not to sell or share your data."
 
@@ -72,10 +73,13 @@ class Judge:
         self.claims = Claims() if claims is None else claims
         self.lists = Lists() if lists is None else lists
         self._enforcing = enforcing
-        self._keys_read = {key for rule in engine.ruleset.rules for key in _keys_read(rule)}
+        asked = {attribute for rule in engine.ruleset.rules for attribute in _asked_of_requests(rule)}
+        self._keys_read = {key for key, _ in asked}
         self._reads_urls = not self._keys_read <= {"host", "third-party", "site", "resource"}
-        knows_services = isinstance(engine, PersonalEngine) and engine.snapshot.services()
-        self._reads_hosts = bool(self._reads_urls or "host" in self._keys_read or knows_services)
+        hosts = (pattern for key, pattern in asked if key == "host")
+        self._host_patterns = Wildcards({pattern: [number] for number, pattern in enumerate(hosts)})
+        self._met_by_any_host = self._host_patterns.matching(_ANY_HOST)
+        self._services = engine.snapshot.services() if isinstance(engine, PersonalEngine) else frozenset()
         self._final_rules = set(_blocking_whatever_is_declared(engine.ruleset.rules))
         self._case = lru_cache(_REMEMBERED)(self._open_case)
         self._settled = lru_cache(_REMEMBERED)(self._settle)
@@ -128,7 +132,7 @@ class Judge:
     ) -> Case:
         site = page and service_of(page)
         facts = _Facts(
-            url=url if self._reads_hosts else _ANY_HOST,
+            url=url if self._reads_urls or self._is_singled_out(host) else f"https://{_ANY_HOST}",
             third_party=party == "third",
             site=site if "site" in self._keys_read else None,
             resource=resource if "resource" in self._keys_read else None,
@@ -145,6 +149,14 @@ class Judge:
             return Case(host, site, facts, settled=None, offline=None)
         settled = settled._replace(host=host, site=site, listing=listing)
         return Case(host, site, facts, settled=settled, offline=settled)
+
+    def _is_singled_out(self, host: str) -> bool:
+        """Whether a rule or the profile may tell it from any other host."""
+        if self._services and service_of(host) in self._services:
+            return True
+        if "host" not in self._keys_read:
+            return False
+        return "xn--" in host or self._host_patterns.matching(host) != self._met_by_any_host
 
     def _claims_on(self, host: str, party: Party, resource: Resource) -> tuple[Policy, ...]:
         """Anyone can claim any domain, so no claim stands between the user and what may be a page that they go to."""
@@ -239,10 +251,10 @@ def _with_listing(ruling: Ruling, listing: Listing | None) -> Ruling:
     return ruling._replace(listing=listing, reason=f"{listing.sentence()} {ruling.reason}") if listing else ruling
 
 
-def _keys_read(rule: Rule) -> Iterator[str]:
+def _asked_of_requests(rule: Rule) -> Iterator[tuple[str, str]]:
     for part in rule.condition.walk():
         if isinstance(part, Has) and part.tag in ("REQUEST", "REQUEST-GROUP"):
-            yield from (key for key, _ in part.attributes)
+            yield from part.attributes
 
 
 def _blocking_whatever_is_declared(rules: tuple[Rule, ...]) -> Iterator[int]:
