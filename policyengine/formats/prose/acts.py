@@ -26,7 +26,7 @@ _AFTER_OTHER_GOODS = small_words("after_other_goods")
 def act_in(clause: Clause, recipients: list[Mark], claim: Claim) -> Act | None:
     acts = {mark.name for mark in clause.of("act")}
     if not acts and not claim.purposes:
-        return "use" if _does_something_to_your_data(clause) else None
+        return "use" if claim.data and _implies_a_use(clause, claim) else None
     if "sell" in acts and "buyer" not in claim.recipients and (claim.data == [UNREAD] or _sells_data(clause)):
         return "sell"
     if "paid" in claim.cues and acts & {"share", "hand_over"} and claim.mentions_data and claim.says_we:
@@ -46,9 +46,7 @@ def act_in(clause: Clause, recipients: list[Mark], claim: Claim) -> Act | None:
         return "collect"
     if "use" in acts or ("keep" in acts and claim.says_we):
         return "use"
-    if claim.purposes and (_is_about_cookies(clause) or (claim.data and "based_on" in claim.cues)):
-        return "use"
-    if _does_something_to_your_data(clause):
+    if claim.data and _implies_a_use(clause, claim):
         return "use"
     # "We show you ads."
     notable = clause.of("purpose", *USES_WITHOUT_DATA)
@@ -63,6 +61,15 @@ def _uses_and_shares(clause: Clause) -> bool:
         return bool(neighbours)
     objects = (clause.part(verb.end, verb.end + _VERBS_APART) for verb in clause.of("act", "share"))
     return not any(part.mentions_of_data() for part in objects)
+
+
+def _implies_a_use(clause: Clause, claim: Claim) -> bool:
+    """With no verb that the grammar knows, there is no telling what a "not" would deny."""
+    if "negation" in claim.cues:
+        return False
+    if claim.purposes and ("based_on" in claim.cues or _is_about_cookies(clause)):
+        return True
+    return _does_something_to_your_data(clause)
 
 
 def _does_something_to_your_data(clause: Clause) -> bool:

@@ -58,7 +58,8 @@ def _clauses(whole: Clause) -> Iterator[Clause]:
             start, marks, has_act, has_data = mark.start, [], False, False
         marks.append(mark)
         has_data = has_data or mark.family == "data"
-        has_act = has_act or (mark.family == "act" and mark.name not in ("hand_over", "engage"))
+        is_act = mark.family == "act" and mark.name not in ("hand_over", "engage")
+        has_act = has_act or is_act or mark.name == "based_on"
     if start == whole.start and marks:
         yield whole
     elif marks:

@@ -48,6 +48,10 @@ REACH_OF_NOT = {
     "We use vendors who will not sell, rent or share your gender.": [],
     "Your gender (but not your phone number) is used for ads.": ["gender | advertising | ours"],
     "We use your gender, aggregated or not, to prevent fraud.": ["gender | security | ours"],
+    "Ads are not targeted based on your GPS location, but we show ads based on your gender.": [
+        "gender | advertising | ours"
+    ],
+    "These cookies do not remember your language.": [],
     "We collect no sensitive data. This includes your religion and data that you submit on your health.": [],
 }
 
