@@ -1,9 +1,14 @@
-"""Matching, deciding and starting up, beside the peers. Every timed run has a new engine, so it remembers nothing."""
+"""Matching, deciding and starting up, beside the peers.
+
+Unless a row says otherwise, each timed run has a new engine, and XML that was never read before. The reader does
+remember the parts that it met in other policies.
+"""
 
 import pickle
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +16,7 @@ from benchmarks import peers
 from benchmarks.harness import COMMAND, ROOT, Measurement, cpu_time, faster, process, within
 from benchmarks.workload import Workload
 from policyengine import Decision, Engine, read
+from policyengine.inputs.markup import parse_xml
 
 POLICIES = 2000
 ROUNDS = 5
@@ -31,6 +37,24 @@ def fresh(engine: Engine) -> Engine:
 
 def best(engine: Engine, job: Callable[[Engine], object]) -> float:
     return min(cpu_time(lambda each=each: job(each)) for each in map(fresh, [engine] * ROUNDS)) / POLICIES
+
+
+def _new_documents(workload: Workload) -> list[bytes]:
+    return [workload.xml(workload.another_policy()) for _ in range(POLICIES)]
+
+
+def _on_new_xml(engines: Iterable[Engine], workload: Workload, ask: Callable[[Decision], object]) -> float:
+    """Seconds for one policy, in the best of a round on each engine."""
+
+    def one_round(engine: Engine, documents: list[bytes]) -> None:
+        for document in documents:
+            ask(engine.decide(read(document)[0]))
+
+    return min(cpu_time(partial(one_round, engine, _new_documents(workload))) for engine in engines) / POLICIES
+
+
+def _cost(decision: Decision) -> float:
+    return decision.cost
 
 
 class _Peer(NamedTuple):
@@ -71,12 +95,18 @@ def _with_rules(count: int, goal: int, folder: Path) -> Iterator[Measurement]:
     if count == 100:
         del policies[:]
         peer = min(timed, key=lambda each: each.whole)
-        yield from _from_bytes(engine, documents, (f"{peer.name}, from its own input", peer.whole))
+        yield from _from_bytes(engine, workload, (f"{peer.name}, from its own input", peer.whole))
 
 
-def _from_bytes(engine: Engine, documents: list[bytes], peer: tuple[str, float]) -> Iterator[Measurement]:
-    unseen = best(engine, lambda each: [each.decide(read(document)[0]).cost for document in documents])
-    yield faster("XML bytes to verdict and cost, 100 rules", "`read`, `decide`", unseen, against=peer, goal=3)
+def _from_bytes(engine: Engine, workload: Workload, peer: tuple[str, float]) -> Iterator[Measurement]:
+    work = "XML bytes to verdict and cost, 100 rules"
+    unseen = _on_new_xml(map(fresh, [engine] * ROUNDS), workload, _cost)
+    yield faster(work, "`read`, `decide`", unseen, against=peer, goal=3)
+    in_use = _on_new_xml([engine] * ROUNDS, workload, _cost)
+    yield faster(f"{work}, on an engine that has decided others", "`read`, `decide`", in_use, against=peer)
+    documents = _new_documents(workload)
+    parsing = min(cpu_time(lambda: [parse_xml(each, "").tag for each in documents]) for _ in range(ROUNDS))
+    yield faster("Only parsing that XML", "lxml", parsing / POLICIES, against=peer)
     # Copies, since a proxy gets new bytes each time and must hash them.
     repeats = [[bytes(bytearray(each)) for each in documents[:100] * (POLICIES // 100)] for _ in range(ROUNDS)]
     for document in documents[:100]:
@@ -86,17 +116,12 @@ def _from_bytes(engine: Engine, documents: list[bytes], peer: tuple[str, float])
 
 
 def _explaining() -> Iterator[Measurement]:
-    engine, workload = Engine.load(), Workload(10, POLICIES)
-    documents = list(map(workload.xml, workload.policies))
+    engine, workload = Engine.load(), Workload(10, 0)
 
     def seconds(ask: Callable[[Decision], object]) -> float:
-        def job(each: Engine) -> None:
-            for document in documents:
-                ask(each.decide(read(document)[0]))
+        return _on_new_xml(map(fresh, [engine] * ROUNDS), workload, ask)
 
-        return best(engine, job)
-
-    verdict = "the verdict", seconds(lambda decision: decision.cost)
+    verdict = "the verdict", seconds(_cost)
     for interface, ask in (("`str`", lambda decision: str(decision.explanation)), ("`to_dict`", Decision.to_dict)):
         yield within("XML bytes to a whole explanation, with advice", interface, seconds(ask), against=verdict, goal=5)
 
@@ -115,9 +140,9 @@ def _start_up() -> Iterator[Measurement]:
 def _growth() -> Iterator[Measurement]:
     engine, times = Engine.load(), []
     for statements in (400, 4000):
-        workload = Workload(10, 1, statements=statements)
-        document = workload.xml(workload.policies[0])
-        times.append(min(cpu_time(lambda data=document: engine.decide(read(data)[0]).to_dict()) for _ in range(3)))
+        workload = Workload(10, ROUNDS, statements=statements)
+        documents = map(workload.xml, workload.policies)
+        times.append(min(cpu_time(lambda data=each: engine.decide(read(data)[0]).to_dict()) for each in documents))
     yield within(
         "A policy of 4,000 statements, with all reasons", "`to_dict`", times[1], against=("400:", times[0]), goal=12
     )

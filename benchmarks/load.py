@@ -6,7 +6,7 @@ import re
 import socket
 import subprocess
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from select import select
@@ -130,6 +130,13 @@ async def origin(port: int, files: dict[bytes, bytes]) -> None:
             writer.close()
 
     await (await asyncio.start_server(answer, "127.0.0.1", port)).serve_forever()
+
+
+async def idle(scope: object, receive: Callable, send: Callable) -> None:
+    """An application that decides nothing. Its time is that of the HTTP server alone."""
+    await receive()
+    await send({"type": "http.response.start", "status": 200, "headers": [(b"content-length", b"2")]})
+    await send({"type": "http.response.body", "body": b"{}"})
 
 
 def declaring(policy: bytes) -> bytes:

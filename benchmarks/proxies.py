@@ -38,6 +38,10 @@ answers := {"HOST": ANSWER}
 
 answer := answers[split(input.resource.id, "/")[2]]
 """
+_IDLE_SERVICE = (
+    *("benchmarks.load:idle", "--app-dir", ROOT, "--port", "PORT", "--log-level", "error"),
+    *("--no-access-log", "--no-proxy-headers", "--no-server-header", "--lifespan", "off"),
+)
 _ECHO = "import sys\nfor line in sys.stdin: print(line.split()[0], 'OK', flush=True)"
 
 
@@ -142,6 +146,7 @@ def service(folder: Path, site: Server) -> Iterator[Measurement]:
         table = _ANSWERS_BY_HOST.replace("HOST", f"127.0.0.1:{site.port}").replace("ANSWER", answer.decode())
         (folder / "hosts.rego").write_text(table)
         opa = stack.enter_context(serving(peers.OPA, "run", *opa_options, *files, folder / "hosts.rego", home=folder))
+        uvicorn = stack.enter_context(serving(sys.executable, "-m", "uvicorn", *_IDLE_SERVICE, home=folder))
 
         def one_round(ours: list[bytes], theirs: list[bytes]) -> dict[str, Run]:
             return {name: server.run(ours) for name, server in servers.items()} | {"OPA": opa.run(theirs)}
@@ -149,7 +154,10 @@ def service(folder: Path, site: Server) -> Iterator[Measurement]:
         batches = [slice(start, start + size) for start in range(0, len(posted), size)]
         unseen = [one_round(posted[batch], statements[batch]) for batch in batches]
         again = [one_round(posted[:100] * 8, statements[:100] * 8) for _ in range(ROUNDS // 2)]
-        matched = [one_round(evaluations, statements[: len(evaluations)]) for _ in range(ROUNDS // 2)]
+        matched = [
+            one_round(evaluations, statements[: len(evaluations)]) | {"uvicorn alone": uvicorn.run(evaluations)}
+            for _ in range(ROUNDS // 2)
+        ]
         same_questions = [posting("/v0/data/hosts/answer", body) for body in questions]
         looked_up = [one_round(evaluations, same_questions) for _ in range(ROUNDS // 2)]
         # Outside the allowed network, this host is not asked, and so is limited.

@@ -41,7 +41,11 @@ class Workload:
             SyntheticStatement(random.sample(self._rare, 3), random.sample(PURPOSES, 2), random.sample(RECIPIENTS, 3))
             for _ in range(rules)
         ]
-        self.policies = [[self._statement() for _ in range(statements)] for _ in range(policies)]
+        self._statements = statements
+        self.policies = [self.another_policy() for _ in range(policies)]
+
+    def another_policy(self) -> list[SyntheticStatement]:
+        return [self._statement() for _ in range(self._statements)]
 
     def _statement(self) -> SyntheticStatement:
         random = self._random
