@@ -60,6 +60,9 @@ class Derivation:
             for number, clause in enumerate(catalogue.clauses)
             if clause.probability
         }
+        self._by_indispensable = [
+            (self.inputs.indispensable(catalogue.clauses[number]), atom) for number, atom in self._satisfiable.items()
+        ]
         self._needs = dict(zip(catalogue.clauses, self.inputs.of_clause, strict=True))
         self._touched_by = cache(self._depending_on)
         self._kept = cache(lambda make: make(self))
@@ -94,7 +97,10 @@ class Derivation:
         return "\n".join(parts)
 
     def _find_satisfied(self, inputs: int) -> tuple[int, ...]:
-        return tuple(self._answers.true_among(self._satisfiable.values(), inputs))
+        # Looking at a digit takes a third of the time of masking a long integer, and rules most clauses out.
+        digits = f"{inputs:0{len(self._keys)}b}"[::-1]
+        possible = [atom for at, atom in self._by_indispensable if at is None or digits[at] == "1"]
+        return tuple(self._answers.true_among(possible, inputs))
 
     def clauses(self, inputs: int) -> list[Clause]:
         clauses = self.catalogue.clauses

@@ -11,7 +11,7 @@ from functools import cache, lru_cache, partial, reduce
 from operator import and_
 
 from policyengine.consequences.catalogue import Catalogue
-from policyengine.consequences.clauses import Context, Outcome
+from policyengine.consequences.clauses import Clause, Context, Outcome
 from policyengine.model.elements import CHOICES, Broad, Term
 from policyengine.model.statement import Statement
 from policyengine.model.vocabulary import LINKED, Axis
@@ -75,6 +75,11 @@ class Inputs:
             seen |= outcomes
             found.update(number for outcome in outcomes for number in self._reaching[outcome])
         return sorted(found)
+
+    def indispensable(self, clause: Clause) -> int | None:
+        """The position of an input without which a clause cannot hold. None if all of its units can be inferred."""
+        given_only = (unit for unit in clause.units if not self.inferences_of(unit))
+        return next((self.position[clause.context, unit] for unit in given_only), None)
 
     def one_per_context(self, among: int) -> int:
         """A use allows all the inputs of a context or none, so one of them can stand for the rest."""

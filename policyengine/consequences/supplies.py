@@ -1,6 +1,7 @@
 """The inputs that some statements give, as parts of them are struck out. A set of parts is an integer of bits."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 
 from policyengine.consequences.inputs import Inputs
 from policyengine.model.elements import Term
@@ -48,9 +49,10 @@ class Supplies:
         self, inputs: Inputs, statements: Iterable[Statement], supply: Callable[[Sequence[Term]], Supply]
     ) -> None:
         self._rows: dict[Statement, _Row] = {}
+        of_uses = cache(supply)
         for each in statements:
             if each.data:
-                axes = [supply(each.purposes), supply(each.recipients), supply(each.data)]
+                axes = [of_uses(each.purposes), of_uses(each.recipients), supply(each.data)]
                 self._rows[each] = _Row(axes, union(map(inputs.of_term, each.retention)))
 
     def inputs(self, struck: int) -> int:
