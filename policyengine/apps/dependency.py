@@ -1,6 +1,7 @@
 """What the files of a project say that it depends on."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -13,6 +14,10 @@ Ecosystem = Literal["cocoapods", "swiftpm", "carthage", "maven", "pub", "npm"]
 Store = Literal["apple", "play"]
 
 STORES: tuple[Store, ...] = ("apple", "play")
+MAX_DEPENDENCIES = 50_000
+MAX_UNRESOLVED = 500
+"""Both for one file."""
+
 ONLY_TESTS = "only for tests or development"
 NOT_LINKED = "not linked"
 INSTALL: dict[Ecosystem, str] = {
@@ -88,6 +93,24 @@ class Listing:
             self.left_out.append((dependency, left_out))
         else:
             self.shipped.append(dependency)
+
+    def add_unresolved(self, unresolved: Unresolved) -> None:
+        if sum(earlier.file is unresolved.file for earlier in self.unresolved[-MAX_UNRESOLVED:]) == MAX_UNRESOLVED:
+            message = f"more than the limit of {MAX_UNRESOLVED} statements cannot be understood without running it"
+            hint = "give a lockfile, or a bill of materials, in its place"
+            raise InputError(error("too-large", message, hint).at(unresolved.file.source))
+        self.unresolved.append(unresolved)
+
+    def refuse_outsized_files(self) -> None:
+        """A file that names too many dependencies is a fault, and none of them is looked at."""
+        if len(self.shipped) + len(self.left_out) <= MAX_DEPENDENCIES:
+            return
+        counts = Counter(it.file for it in [*self.shipped, *(dependency for dependency, _ in self.left_out)])
+        outsized = [file for file, count in counts.items() if count > MAX_DEPENDENCIES]
+        fault = error("too-large", f"it names more than the limit of {MAX_DEPENDENCIES:,} dependencies", "split it")
+        self.faults += [(file, fault.at(file.source)) for file in outsized]
+        self.shipped = [it for it in self.shipped if it.file not in outsized]
+        self.left_out = [(it, reason) for it, reason in self.left_out if it.file not in outsized]
 
     @contextmanager
     def reading(self, file: Item) -> Iterator[None]:

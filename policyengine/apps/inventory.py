@@ -112,6 +112,7 @@ class Inventory:
 
     def __init__(self, project: Project, table: SdkTable, listing: Listing | None = None) -> None:
         listing = listing or list_dependencies(project, table.knows_to_collect)
+        listing.refuse_outsized_files()
         disk = Disk(project, listing)
         self.project = project
         self.table = table

@@ -6,7 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from policyengine.formats.play_answers import Answers
-from policyengine.formats.reading import OURS, UNREAD_DATA, UNREAD_USE, Enumeration, Reading, covered, unstated_purposes
+from policyengine.formats.reading import (
+    MAX_ITEMS,
+    OURS,
+    UNREAD_DATA,
+    UNREAD_USE,
+    Enumeration,
+    Reading,
+    covered,
+    unstated_purposes,
+)
 from policyengine.inputs.document import Document
 from policyengine.inputs.tables import WORKBOOK, Row, Table, read_table
 from policyengine.model.diagnostics import Diagnostic, error, quote, suggest, warning
@@ -161,7 +170,10 @@ def _rows(document: Document) -> Iterator[Row]:
         raise document.failure(error("bad-table", "this Data safety form has no header row", hint), 1)
     found = found or Table([], iter(()))
     columns = _columns(found, document)
-    for row in found.rows:
+    for number, row in enumerate(found.rows, 1):
+        if number > MAX_ITEMS:
+            message = f"the form has more than the limit of {MAX_ITEMS:,} rows"
+            raise document.failure(error("too-large", message, "export it again from the Play Console"), row.line)
         yield row._replace(cells={name: row.cells[column] for name, column in columns.items()})
 
 

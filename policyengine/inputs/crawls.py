@@ -27,6 +27,9 @@ _PARQUET_ROWS = 256
 _NO_DECLARATION = error(
     "bad-record", "the record holds no declaration", "give it `declaration` with the text, or `statements`"
 )
+_ONE_LIST = error(
+    "syntax", "this is one JSON list, and not JSON Lines", "write each record on a line, as jq -c '.[]' does"
+)
 _NOT_TEXT = error("bad-record", "a text cell of the record is not UTF-8", "store it as UTF-8, or in a binary column")
 
 
@@ -121,6 +124,8 @@ def _json_rows(crawl: Item) -> Iterator[tuple[int, Any]]:
                 rest = line
                 while rest and not rest.endswith("\n"):
                     rest = text.readline(MAX_BYTES)
+                if number == 1 and line.strip() == "[":
+                    raise InputError(_ONE_LIST)
                 if not line.isspace():
                     yield number, json_row(line, crawl.source)
 

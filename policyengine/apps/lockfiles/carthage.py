@@ -8,7 +8,7 @@ from policyengine.apps.lockfiles.swiftpm import repository_at
 from policyengine.apps.project import Project, document_of
 from policyengine.inputs.items import Item
 
-_LINE = re.compile(r'(github|git|binary)\s+"([^"]+)"\s*(?:"([^"]*)"|([~=>]+\s*[\w.+-]+))?\s*(?:#.*)?')
+_LINE = re.compile(r'(github|git|binary)\s+"([^"]+)"\s*+(?:"([^"]*)"|([~=>]+\s*[\w.+-]+))?\s*(?:#.*)?')
 
 
 def read(project: Project, listing: Listing) -> None:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from policyengine.apps.dependency import ONLY_TESTS, Dependency, Listing, Unresolved, exact, reachable
 from policyengine.apps.lockfiles import xcode
 from policyengine.apps.lockfiles.podfile import Mention, Podfile, read_podfile
+from policyengine.apps.lockfiles.texts import script_of
 from policyengine.apps.lockfiles.trees import REGENERATE, mapping, required, sequence, text, tree_of
-from policyengine.apps.project import Project, ancestors, document_of
+from policyengine.apps.project import Project, ancestors
 from policyengine.inputs.items import Item
 from policyengine.model.diagnostics import quote, warning
 
@@ -25,7 +26,7 @@ def read(project: Project, listing: Listing) -> None:
         podfile, locked = Podfile([], [], ""), set[str]()
         if file:
             with listing.reading(file):
-                podfile = read_podfile(document_of(file).text, _test_bundles(project, folder, listing))
+                podfile = read_podfile(script_of(file), _test_bundles(project, folder, listing))
         if lock:
             with listing.reading(lock):
                 locked = _read_lock(lock, folder, podfile.mentions, listing)
@@ -33,10 +34,15 @@ def read(project: Project, listing: Listing) -> None:
             # The lock may be older than the Podfile.
             _add_pods([it for it in podfile.mentions if it.spec not in locked], file, folder, {}, listing)
         if file and not lock:
-            for line, statement in podfile.unresolved:
-                message = f"cannot tell which pods {quote(statement)} brings without running it"
-                fault = warning("unresolved", message, "run `pod install`, and keep Podfile.lock")
-                listing.unresolved.append(Unresolved(file, fault.at(file.source, line), statement, podfile.other_code))
+            with listing.reading(file):
+                _note_unresolved(podfile, file, listing)
+
+
+def _note_unresolved(podfile: Podfile, file: Item, listing: Listing) -> None:
+    for line, statement in podfile.unresolved:
+        message = f"cannot tell which pods {quote(statement)} brings without running it"
+        fault = warning("unresolved", message, "run `pod install`, and keep Podfile.lock")
+        listing.add_unresolved(Unresolved(file, fault.at(file.source, line), statement, podfile.other_code))
 
 
 def _test_bundles(project: Project, folder: str, listing: Listing) -> dict[str, bool]:

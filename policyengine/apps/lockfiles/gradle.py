@@ -11,6 +11,7 @@ from policyengine.apps.dependency import ONLY_TESTS, Dependency, Listing, Unreso
 from policyengine.apps.lockfiles import gradle_files, gradle_script
 from policyengine.apps.lockfiles.gradle_catalog import Library, accessor, library_at, read_catalog
 from policyengine.apps.lockfiles.gradle_lock import read_lock
+from policyengine.apps.lockfiles.texts import Lines, script_of
 from policyengine.apps.project import Project, document_of
 from policyengine.inputs.items import Item
 from policyengine.inputs.names import BUILD_LOGIC, is_gradle_file
@@ -28,7 +29,7 @@ _ARGUMENT = re.compile(r""""([^"]*)"|'([^']*)'|([A-Za-z_][\w.]*)""")
 _JOINED = re.compile(r"""(["']) *\+ *([\w.]+)""")
 _LOOKED_UP = re.compile(r"""\.find(Library|Bundle)\(\s*"([^"]+)"\s*\)""")
 _PLACEHOLDER = re.compile(r"\$\{([^}]*)\}|\$(\w+(?:\.\w+)*)")
-_APPLICATION = re.compile(r"\bapplicationId\b|\bandroid\.?[aA]pplication\b(?!.*apply[ (]+false)")
+_APPLICATION = re.compile(r"\bapplicationId\b|\bandroid\.?[aA]pplication\b(?!.{0,200}apply[ (]+false)")
 _NO_AUTO_INSTALLATION = re.compile(r"autoInstallation\s*[{.]\s*enabled(?:\s*=\s*|\.set\()false\b")
 _REMOTE_SCRIPT = re.compile(r"""\bapply[ (]+from *[:=] *["']https?:[^"']*["']""")
 _LOCK = "turn on Gradle's dependency locking, or give a CycloneDX bill of materials"
@@ -85,7 +86,7 @@ class _Build:
         elif name == "gradle.properties":
             self._variables |= re.findall(r"^ *(\w+) *= *(\S+)", document_of(file).loose_text, re.MULTILINE)
         elif name.endswith((".gradle", ".kts", ".kt")):
-            self._scripts[path] = gradle_script.without_comments(document_of(file).text)
+            self._scripts[path] = gradle_script.without_comments(script_of(file))
             self._variables |= gradle_script.variables(self._scripts[path])
 
     def add(self, left_out: str | None) -> None:
@@ -150,7 +151,7 @@ class _Build:
     def _read_script(self, script: str, folder: str, file: Item, module: _Module) -> None:
         def unresolved(line: int, statement: str, inputs: str, message: str, hint: str = _LOCK) -> None:
             fault = warning("unresolved", message, hint).at(file.source, line)
-            module.listing.unresolved.append(Unresolved(file, fault, statement, inputs))
+            module.listing.add_unresolved(Unresolved(file, fault, statement, inputs))
 
         def unknown(declaration: gradle_script.Declaration, noun: str, hint: str) -> None:
             notation = declaration.notation.rstrip(") ")
@@ -163,8 +164,9 @@ class _Build:
         if line := gradle_script.unclosed_block(script):
             message = "this block never ends, so dependencies may be missed"
             unresolved(line, "a block that never ends", script, message, "check its braces")
+        lines = Lines(script)
         for remote in _REMOTE_SCRIPT.finditer(script):
-            line = script.count("\n", 0, remote.start()) + 1
+            line = lines.at(remote.start())
             unresolved(line, remote[0], "", "this script is not in the project, and may add dependencies")
         variables = self._variables | gradle_script.variables(script)
         for declaration in gradle_script.declarations(script):
@@ -183,10 +185,12 @@ class _Build:
             module.listing.add(Dependency(name, None, "maven", file, line))
 
     def _brought_by_plugins(self, script: str) -> Iterator[tuple[str, int]]:
+        if _NO_AUTO_INSTALLATION.search(script):
+            return
         for name, line in gradle_script.plugins(script):
             aliased = self._catalog.get(accessor(name.partition(".get")[0]))
             library = table("apps/linking")["gradle_plugins"].get(aliased[0].name if aliased else name)
-            if library and not _NO_AUTO_INSTALLATION.search(script):
+            if library:
                 yield library, line
 
     def _declare(

@@ -5,9 +5,12 @@ import tomllib
 from typing import Any, NamedTuple
 
 from policyengine.apps.dependency import not_understood
-from policyengine.apps.project import document_of
+from policyengine.apps.lockfiles.texts import Lines, script_of
 from policyengine.inputs.items import Item
+from policyengine.inputs.markup import MAX_DEPTH, TOO_DEEP
+from policyengine.model.diagnostics import InputError
 
+_LONG_DOTTED_KEY = re.compile(rf"(?<![\w-])(?:[\w-]++\.){{{MAX_DEPTH}}}")
 _REMEDY = "mend the catalog so that Gradle reads it"
 
 
@@ -25,10 +28,12 @@ def accessor(alias: str) -> str:
 
 def read_catalog(file: Item) -> dict[str, list[Library]]:
     """What each accessor stands for, without the catalog's own name before it."""
-    content = document_of(file).text
+    content = script_of(file)
+    if too_deep := _LONG_DOTTED_KEY.search(content):
+        raise InputError(TOO_DEEP.at(file.source, Lines(content).at(too_deep.start())))
 
     def failure(expected: str, key: str) -> Exception:
-        found = re.search(rf"^\W*{re.escape(key)}\W", content, re.MULTILINE)
+        found = re.search(rf"^[^\w\n]*{re.escape(key)}\W", content, re.MULTILINE)
         return not_understood(file, content.count("\n", 0, found.end() - 1) + 1 if found else 1, expected, _REMEDY)
 
     try:

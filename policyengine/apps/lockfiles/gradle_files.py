@@ -4,6 +4,8 @@ import posixpath
 import re
 from collections.abc import Collection
 
+from policyengine.apps.lockfiles.texts import Lines
+
 _ARCHIVE = re.compile(r"""["']([^"']*\.[aj]ar)["']""")
 _FILES = re.compile(r"""\(?(?:\w+\.)?files\((?:\s*(?:(?:\w+\.)?file\()?["'][^"'*]*\.[aj]ar["']\)?\s*,?)+\s*\)""")
 _TREE = re.compile(r"\(?(?:\w+\.)?fileTree\b")
@@ -35,4 +37,5 @@ def archives_in(notation: str, module: str, root: str, present: Collection[str])
 
 def wrapped_archives(script: str) -> list[tuple[str, int]]:
     """Of a module that only stands for a file, as Android Studio makes them: the file's name, with its line."""
-    return [(posixpath.basename(it[1]), script.count("\n", 0, it.start()) + 1) for it in _WRAPPED.finditer(script)]
+    lines = Lines(script)
+    return [(posixpath.basename(it[1]), lines.at(it.start())) for it in _WRAPPED.finditer(script)]

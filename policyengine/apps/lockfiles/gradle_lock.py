@@ -5,6 +5,7 @@ import re
 
 from policyengine.apps.dependency import ONLY_TESTS, Dependency, Listing, not_understood
 from policyengine.apps.lockfiles.gradle_catalog import library_at
+from policyengine.apps.lockfiles.texts import refuse_if_empty
 from policyengine.apps.project import document_of
 from policyengine.inputs.items import Item
 
@@ -14,8 +15,11 @@ _SHIPPED_CLASSPATH = re.compile(r"(?!test(?![a-z])|.*(?:Test(?:Fixtures)?Runtime
 def read_lock(file: Item, listing: Listing) -> None:
     """`gradle.lockfile` gives the configurations on each line. A list for one configuration is named after it."""
     own_configuration = posixpath.basename(file.source).partition(".")[0]
+    content = document_of(file).text
+    if file.source.endswith(".lockfile"):
+        refuse_if_empty(file, content)
     verdicts: dict[str, bool] = {}
-    for number, line in enumerate(map(str.strip, document_of(file).text.split("\n")), 1):
+    for number, line in enumerate(map(str.strip, content.split("\n")), 1):
         coordinates, _, configurations = line.partition("=")
         if not line or line.startswith(("#", ":", "empty=")):
             continue

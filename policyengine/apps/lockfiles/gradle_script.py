@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from policyengine.apps.lockfiles.texts import Lines
+
 _STRING = r""""(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?"""
 _COMMENT = re.compile(
     rf"\"{{3}}.*?(?:\"{{3}}|\Z)|'{{3}}.*?(?:'{{3}}|\Z)|({_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL
@@ -92,9 +94,10 @@ def pods(script: str) -> Iterator[Declaration]:
 
 def plugins(script: str) -> Iterator[tuple[str, int]]:
     """The id, or the catalog's accessor, of each plugin that is applied, with its line."""
+    lines = Lines(script)
     for found in _PLUGIN.finditer(script):
         if not re.search(r"apply[ (]+false", found["rest"]):
-            yield found["id"] or found["alias"], script.count("\n", 0, found.start()) + 1
+            yield found["id"] or found["alias"], lines.at(found.start())
 
 
 def coordinates(script: str) -> set[str]:

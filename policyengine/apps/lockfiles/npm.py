@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from policyengine.apps.dependency import ONLY_TESTS, Dependency, Listing, Unresolved, exact, not_understood, reachable
 from policyengine.apps.lockfiles.autolinking import NativeModules, builds_an_app
+from policyengine.apps.lockfiles.texts import refuse_if_empty
 from policyengine.apps.lockfiles.trees import REGENERATE, JsonFile, mapping, required, sequence, string, text, tree_of
 from policyengine.apps.project import Project, document_of
 from policyengine.inputs.items import Item
@@ -16,7 +17,7 @@ _LOCKS = ("npm-shrinkwrap.json", "package-lock.json", "yarn.lock", "pnpm-lock.ya
 _NEEDED = ("dependencies", "optionalDependencies")
 _NAME_AND_REST = re.compile(r"/?((?:@[^/@]+/)?[^/@]+)[@/]([^(_]*)")
 _ALIAS = re.compile(r"npm:((?:@[^/@]+/)?[^/@]+)(?:@(.*))?")
-_YARN_LINE = re.compile(r'( *)("[^"]*"|[^\s:"]+)(?::? +"?([^"]*)"?|:)')
+_YARN_LINE = re.compile(r'( *)("[^"]*"|[^\s:"]+)(?::? ++"?([^"]*)"?|:)')
 
 
 class _Locked(NamedTuple):
@@ -90,6 +91,9 @@ def _read_lock(file: Item, wanted: Listing | None, listing: Listing) -> None:
         return (needed for copy in [it for it in each if not it.is_dev] or each for needed in copy.needs)
 
     wanted = wanted or Listing()
+    if wanted.shipped and not copies:
+        # Yarn takes an empty lockfile as the mark of a project, so that is a fault only where something is needed.
+        refuse_if_empty(file, document_of(file).text)
     direct = {it.name: it for it in wanted.shipped}
     for_tests = {it.name: it for it, _ in wanted.left_out}
     marked = {name for name, each in copies.items() if all(copy.is_dev for copy in each)}

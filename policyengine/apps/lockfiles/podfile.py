@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from policyengine.apps.dependency import reachable
 
-_STRING = r""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'"""
+_STRING = r"""(?<!\\)"(?:[^"\\\n]|\\.)*"|'[^'\n]*'"""
 _COMMENT = re.compile(rf"({_STRING})|#[^\n]*|^=begin\b.*?(?:^=end\b|\Z)", re.DOTALL | re.MULTILINE)
 _TOKEN = re.compile(rf"{_STRING}|[][();\n]")
 _POD_CALL = re.compile(rf"{_STRING}|(?<![\w.:@$])(pod)(?: *\(\s*| +(?!(?:do|if|unless|in|then)\b)(?=['\"\w*@$:%]))")
 _POD_NAME = re.compile(r"""(?:['"]([^'"]+)['"]|(\w+))\s*(?:,\s*(?:['"]([^'"]+)['"])?|[)}]|$|(?:if|unless|end)\b)""")
-_LIST = r"%w[\[(][^\])#]*[\])]|\[(?:\s*['\"][^'\"#]+['\"]\s*,?)*\s*\]"
+_LIST = r"%w[\[(][^][()#]*[\])]|\[(?:\s*['\"][^'\"#]+['\"]\s*,?)*\s*\]"
 _LOOP = re.compile(rf"(?:(?<![\w\])])({_LIST})\.each *)?(?:\bdo|\{{) *\|([\w, ]+)\|")
 _SUBSPECS = re.compile(rf"\bsubspecs(?: *=>|:)\s*({_LIST})?")
 _OTHER_FILE = re.compile(r"podspec\b|(?:(?:instance_)?eval|load|require_relative)\b(?!.*(?:node_modules|[Ff]lutter))")
@@ -65,7 +65,7 @@ def read_podfile(text: str, test_bundles: Mapping[str, bool]) -> Podfile:
         scope = stack[-1]
         is_closed = bool(re.search(r"\bend$", statement))
         if target := _TARGET.match(statement):
-            scope = _Scope(target[1], parent=scope if scope in targets else None)
+            scope = _Scope(target[1], parent=scope if scope.name else None)
             targets.append(scope)
         elif method := re.match(r"def +(\w+)", statement):
             scope = methods.setdefault(method[1], _Scope())
@@ -104,15 +104,19 @@ def _statements(text: str) -> Iterator[tuple[int, str]]:
     """Each on one line, with the number of the line on which it starts."""
     code = _COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text) + "\n"
     start, line, brackets = 0, 1, 0
+    line_start, goes_on = 0, False
     for token in _TOKEN.finditer(code):
         if token[0] in "([":
             brackets += 1
         elif token[0] in ")]":
             brackets = max(brackets - 1, 0)
         elif token[0] in ";\n":
-            raw = code[start : token.start()]
-            if token.end() < len(code) and (brackets or raw.rstrip().endswith((",", "\\"))):
+            if last_line := code[line_start : token.start()].rstrip():
+                goes_on = last_line.endswith((",", "\\"))
+            line_start = token.end()
+            if token.end() < len(code) and (brackets or goes_on):
                 continue
+            raw = code[start : token.start()]
             if statement := " ".join(raw.replace("\\\n", " ").split()):
                 yield line, statement
             line += code.count("\n", start, token.end())
@@ -146,8 +150,9 @@ def _pods(statement: str, line: int, looped: Mapping[str, list[str]]) -> list[Me
 
 
 def _mark_tests(top: _Scope, targets: list[_Scope], methods: dict[str, _Scope], bundles: Mapping[str, bool]) -> None:
+    names = {target.name for target in targets}
     for target in targets:
-        target.is_test = bundles[target.name] if target.name in bundles else _seems_to_be_tests(target, targets)
+        target.is_test = bundles[target.name] if target.name in bundles else _seems_to_be_tests(target, names)
     # A target has the pods of those around it.
     for target in reversed(targets):
         if target.parent and not target.is_test:
@@ -164,13 +169,11 @@ def _mark_tests(top: _Scope, targets: list[_Scope], methods: dict[str, _Scope], 
         methods[name].is_test = True
 
 
-def _seems_to_be_tests(target: _Scope, targets: list[_Scope]) -> bool:
+def _seems_to_be_tests(target: _Scope, names: set[str]) -> bool:
     """No sign is enough by itself: an app may be called SpeedTest, and an extension inherits search paths too."""
     if not (ending := _TEST_NAME.search(target.name)):
         return False
     if "search_paths" in target.words:
         return True
-    has_host = target.parent or any(
-        other.name != target.name and target.name.startswith(other.name) for other in targets
-    )
+    has_host = target.parent or any(target.name[:length] in names for length in range(1, len(target.name)))
     return bool(has_host and _SUITE_NAME.match(ending[0]))

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from policyengine.apps.dependency import not_understood
+from policyengine.apps.lockfiles.texts import Lines
 from policyengine.apps.project import document_of
 from policyengine.inputs.items import Item
 
@@ -50,12 +51,9 @@ class JsonFile:
 
     def __init__(self, file: Item) -> None:
         self._file = file
-        self._document = document_of(file)
-        self.root = self.mapping(self._document.json, None)
-
-    def line_of(self, key: str | None) -> int:
-        content = self._document.text
-        return content.count("\n", 0, max(content.find(f'"{key}"'), 0)) + 1
+        document = document_of(file)
+        self.line_of = Lines(document.text).of_quoted
+        self.root = self.mapping(document.json, None)
 
     def mapping(self, value: object, key: str | None) -> dict[str, Any]:
         """The value, which stands under `key` and must be an object if it is there."""

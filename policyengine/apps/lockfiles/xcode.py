@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from policyengine.apps.dependency import not_understood
+from policyengine.apps.lockfiles.texts import Lines, refuse_if_empty, script_of
 from policyengine.apps.project import document_of
 from policyengine.inputs.items import Item
 from policyengine.inputs.markup import MAX_DEPTH
@@ -37,6 +38,7 @@ class Links(NamedTuple):
 
 def in_xcode_project(file: Item) -> Links:
     content = document_of(file).text
+    refuse_if_empty(file, content)
     if "XCSwiftPackageProductDependency" not in content and "XCRemoteSwiftPackageReference" not in content:
         return Links({}, [])
     objects = {key: it for key, it in _Plist(file, content).objects().items() if isinstance(it, dict)}
@@ -57,13 +59,14 @@ def in_xcode_project(file: Item) -> Links:
     for target in objects.values():
         users = in_tests if str(target.get("productType")).endswith(_TEST_BUNDLES) else in_app
         users.update(key for key, _ in products_of(target))
+    only_in_tests = in_tests - in_app
     links = [
-        Link(addresses.get(str(it.get("package"))), str(it.get("productName")), key in in_tests - in_app)
+        Link(addresses.get(str(it.get("package"))), str(it.get("productName")), key in only_in_tests)
         for key, it in objects.items()
         if it.get("isa") == "XCSwiftPackageProductDependency" and not str(it.get("productName")).startswith("plugin:")
     ]
-    lines = {address: content.count("\n", 0, max(content.find(address), 0)) + 1 for address in addresses.values()}
-    return Links(lines, links)
+    lines = Lines(content)
+    return Links({address: lines.of_quoted(address) for address in addresses.values()}, links)
 
 
 def targets_in(file: Item) -> dict[str, bool]:
@@ -76,8 +79,8 @@ def targets_in(file: Item) -> dict[str, bool]:
 
 
 def in_package_manifest(file: Item) -> Links:
-    content = _SWIFT_COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), document_of(file).text)
-    found = Links({}, [])
+    content = _SWIFT_COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), script_of(file))
+    found, lines = Links({}, []), Lines(content)
     calls: list[bool] = []
     for part in _SWIFT_PART.finditer(content):
         if part["close"]:
@@ -86,7 +89,7 @@ def in_package_manifest(file: Item) -> Links:
         in_test = bool(part["test"]) or (bool(calls) and calls[-1])
         calls.append(in_test)
         if part["address"]:
-            found.references[part["address"]] = content.count("\n", 0, part.start()) + 1
+            found.references[part["address"]] = lines.at(part.start())
         elif part["product"]:
             found.links.append(Link(part["package"], part["product"], in_test))
     return found

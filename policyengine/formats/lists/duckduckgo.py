@@ -20,8 +20,9 @@ from policyengine.model.policy import Policy
 
 ON_REQUEST = True
 
-_ANY_RUN = re.compile(r"(?<!\\)(?:\.|\[[^\]]*\])[*+]")
+_ANY_RUN = re.compile(r"(?<!\\)(?:\.|\[[^][]*\])[*+]")
 _LITERAL = re.compile(r"(?:\\[^\w$|^*]|[^\\\[\](){}?+*|^$])*")
+_LONGEST_HOST = 253
 _TYPES = {"sub_frame": "subdocument", "main_frame": "document"}
 
 
@@ -51,7 +52,7 @@ def read_list(document: Document) -> TrackerList:
                 reading.leave_out("rules that no filter can express, which are left out", rule.get("rule"))
     # These are a site's own names for a tracker's server.
     for alias, target in as_object(root.get("cnames")).items():
-        labels = str(target).split(".")
+        labels = str(target)[-_LONGEST_HOST:].split(".")
         if DOMAIN.fullmatch(alias) and any(".".join(labels[start:]) in blocked for start in range(len(labels))):
             filters.append(f"||{alias}^")
     return reading.finished("DuckDuckGo", services=services, filters=filters, filter_kind="tracking")
