@@ -134,7 +134,50 @@ def capture(document):
         json.dumps([host.explanation.to_dict(), host.traffic.to_dict(), host.traffic.sections()], allow_nan=False)
 
 
+def tracker_list(document):
+    from policyengine.gateway.list_store import opened
+    from policyengine.gateway.lists import Lists
+
+    _, found = opened(document.data, "list")
+    assert list(found.policies())
+    list(Lists([found]).named_hosts())
+
+
+def label(document):
+    from policyengine.apps.labels.reading import read_label
+    from policyengine.inputs.items import Item
+
+    read_label(Item("label", data=document.data))
+
+
+def crawl(document):
+    from policyengine import InputError
+    from policyengine.inputs.folders import opened
+    from policyengine.inputs.items import Item
+
+    for item in opened(Item("a.jsonl", data=document.data)):
+        with suppress(InputError):
+            item.read()
+
+
+def settings(document):
+    from policyengine import InputError
+    from policyengine.apps.sdk_table import SdkTable
+    from policyengine.audit.baseline import Baseline
+    from policyengine.model.vocabulary import VOCABULARY
+
+    with tempfile.NamedTemporaryFile(buffering=0) as file:
+        file.write(document.data)
+        with suppress(InputError):
+            SdkTable.load(file.name)
+        Baseline.load(file.name, VOCABULARY)
+
+
 TARGETS = {
+    tracker_list: ["examples/lists/*"],
+    label: ["examples/stores/*", "examples/app/Pods/AdBeacon/*"],
+    crawl: ["examples/stores/*.json"],
+    settings: [f"tests/stored/{kind}-*.yaml" for kind in ("baseline", "hosts", "waivers", "sdk-table")],
     capture: ["examples/captures/*"],
     project: ["examples/trail/ios/Podfile*", "examples/trail/android/**/*.kts", "examples/trail/fastlane/*"],
     declaration: [

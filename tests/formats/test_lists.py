@@ -148,3 +148,10 @@ def test_the_real_lists_are_read(corpus):
         "Open Cookie Database": 2264,
         "Brave query filter": 70,
     }
+
+
+@pytest.mark.parametrize("text", ["\ud800", "a\n@@b"])
+def test_a_rule_that_is_no_line_of_text_is_left_out(text):
+    rules = [{"rule": text}, {"rule": "a", "options": {"domains": [text]}}]
+    found = listed(json.dumps({"trackers": {"a.example": {"owner": {}, "default": "ignore", "rules": rules}}}))
+    assert not found.filters and "left out: 2" in found.diagnostics[0].message

@@ -144,3 +144,9 @@ def test_the_explanation_says_if_data_is_not_encrypted_in_transit(run, write, ou
     text = f"{HEADER}{COLLECTS}true\nPSL_DATA_COLLECTION_ENCRYPTED_IN_TRANSIT,,{answer}\n{EMAIL}"
     told = run("check", write("form.csv", text), "--format", output).stdout
     assert ("Not all of the data is encrypted in transit." in told) == (answer == "false")
+
+
+def test_a_form_of_too_many_rows_is_refused():
+    assert read(f"{HEADER}{EMAIL * 2000}".encode())
+    with pytest.raises(InputError, match="the limit of 2,000 rows"):
+        read(f"{HEADER}{EMAIL * 2001}".encode())

@@ -120,3 +120,9 @@ def test_a_second_declaration_in_a_record_gets_its_own_row(run, write):
         ("crawl.jsonl:1", "accept"),
         ("crawl.jsonl:1 policy", "block"),
     ]
+
+
+def test_one_json_list_is_told_from_json_lines(run, write):
+    result = run("check", write("a.jsonl", json.dumps([{"statements": []}] * 2, indent=1)), "--format", "json")
+    [[fault]] = [row["diagnostics"] for row in result.objects]
+    assert "not JSON Lines" in fault["message"]

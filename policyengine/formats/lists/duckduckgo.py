@@ -46,8 +46,11 @@ def read_list(document: Document) -> TrackerList:
             blocked.add(domain)
         services.append(Service(name, name, _kind(tracker, is_blocked), reading.hosts([f"*.{domain}"])))
         for rule in reading.objects(as_list(tracker.get("rules"))):
-            if pattern := _pattern(rule.get("rule")):
-                filters += _filters(pattern, rule, is_blocked)
+            pattern = _pattern(rule.get("rule"))
+            own = list(_filters(pattern, rule, is_blocked)) if pattern else []
+            # JSON can spell a line break, or half of a surrogate pair, and the engine takes neither.
+            if pattern and "".join(own).isprintable():
+                filters += own
             else:
                 reading.leave_out("rules that no filter can express, which are left out", rule.get("rule"))
     # These are a site's own names for a tracker's server.
