@@ -29,7 +29,7 @@ from policyengine.engine.quotations import Answer, QuotedStatement
 from policyengine.engine.risks import risks
 from policyengine.engine.withhold import units_to_withhold
 from policyengine.model.diagnostics import quote
-from policyengine.model.elements import Element
+from policyengine.model.elements import Element, Group
 from policyengine.model.rules import Rule
 from policyengine.model.statement import Statement
 from policyengine.model.vocabulary import AXES, NOUNS, VOCABULARY
@@ -42,6 +42,16 @@ _NOTABLE = 0.02
 
 def _cited(rule: Rule) -> CitedRule:
     return CitedRule(**{field: getattr(rule, field) for field in CitedRule._fields})
+
+
+def _required_part(statement: Statement) -> Statement | None:
+    """What is left once all that is optional is declined."""
+    if not optional_terms([statement]):
+        return statement
+    groups = [child for child in statement.children if isinstance(child, Group)]
+    kept = [group.with_terms(tuple(term for term in group.terms if term.choice == "always")) for group in groups]
+    is_whole = {group.axis for group in kept if group.terms} == set(AXES)
+    return Statement(kept) if is_whole else None
 
 
 class Reasons(Explanation):
@@ -105,12 +115,18 @@ class Reasons(Explanation):
         return derivation.clauses(derivation.inputs.surely_of(self._everything))
 
     def _tipping_words(self) -> list[BroadWords]:
-        """The broad words behind the costliest doubtful action, if all that is sure is within the tolerance."""
+        """The broad words behind the costliest doubtful action, if all that is sure is within the tolerance.
+
+        A block is owed to what cannot be declined, so only that is looked at.
+        """
         derivation, weights = self._arbiter.derivation, self._case.weights
-        if weights.cost(self._sure) > weights.tolerance:
+        required = (*filter(None, map(_required_part, self._case.statements)), *weights.held)
+        sure = set(derivation.clauses(derivation.inputs.surely_of(required)))
+        if weights.cost(sure) > weights.tolerance:
             return []
-        worst = max((clause for clause in self._found.clauses if clause not in self._sure), key=weights.price)
-        [risk] = risks(derivation, self._everything, [worst], weights)
+        possible = derivation.clauses(derivation.inputs.of(required))
+        worst = max((clause for clause in possible if clause not in sure), key=weights.price)
+        [risk] = risks(derivation, required, [worst], weights)
         if risk.broad:
             return list(risk.broad)
         uses = ((axis, use) for use in risk.uses for axis in AXES if VOCABULARY.knows(axis, use))

@@ -129,7 +129,8 @@ class Layout:
         totals = f"cost {told.cost:.2f}, against a tolerance of {told.tolerance:.2f}"
         if not costly:
             if not told.capped and not told.unreadable:
-                yield self.heading("Nothing of note follows from what it declares") + f" ({totals})"
+                basis = "what is listed of it" if told.origin == "listed" else "what it declares"
+                yield self.heading(f"Nothing of note follows from {basis}") + f" ({totals})"
             return
         yield self.heading("What could happen") + f" ({totals})"
         full = max(costly[0].cost, told.tolerance or 0)

@@ -21,6 +21,8 @@ WEIGHED: Mapping[Verdict, str] = {
 _LINKS: Mapping[Axis, str] = {"purpose": "for ", "recipient": "to ", "retention": ""}
 _TELLS_ITS_OWN_DOUBT = r"\b(?:that|which|whatever) (?:it|the table) "
 """As in "purposes that it does not state"."""
+_MOST_CAUSES = 4
+_IDENTIFYING = frozenset(map(VOCABULARY.label, VOCABULARY.expand("data", ["contact_details", "identifier"])))
 _STRUCK: Mapping[Axis, str] = {"data": "collecting {}", "purpose": "{}", "recipient": "sharing with {}"}
 
 
@@ -67,7 +69,11 @@ def cause(risk: Risk) -> str:
     def words(axis: Axis, names: Iterable[str]) -> list[str]:
         return [*map(VOCABULARY.label, names), *(broad.words for broad in risk.broad if broad.axis == axis)]
 
-    data = listing(words("data", risk.because), 4)
+    declared = words("data", risk.because)
+    if len(declared) > _MOST_CAUSES:
+        # Many data tell who the user is. The one that the harm turns on must not be cut off in their favour.
+        declared.sort(key=lambda label: label in _IDENTIFYING)
+    data = listing(declared, _MOST_CAUSES)
     parts = [f"from {data}, linked to you" if risk.linked else f"from {data}"]
     for axis, link in _LINKS.items():
         if uses := words(axis, (use for use in risk.uses if VOCABULARY.knows(axis, use) or use == f"any_{axis}")):

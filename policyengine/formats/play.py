@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
+from typing import Any
 
 from policyengine.formats.play_answers import Answers
 from policyengine.formats.reading import (
@@ -42,7 +43,12 @@ _USAGE_QUESTIONS = _HANDLING, _EPHEMERAL, _CONTROL, _COLLECTED_FOR, _SHARED_FOR 
 )
 _OPTIONAL = "PSL_DATA_USAGE_USER_CONTROL_OPTIONAL"
 _BOTH = (_COLLECTED_FOR, _SHARED_FOR)
-_PERHAPS_TRACKING = "tracking, which it does not rule out"
+_PARTNERS = "other_recipient"
+_PERHAPS_PARTNERS = Broad("other companies, which it does not rule out", (*OURS, _PARTNERS))
+_PERHAPS_ADVERTISERS = Broad("advertising companies, which it does not rule out", ("advertisers",))
+
+_Purposes = dict[tuple[Name, ...], list[Name]]
+"""For each set of recipients."""
 
 _TYPES = {name: covered(_TABLE["words"].get(name), units) for name, units in _TABLE["data"].items()}
 _ANY_PURPOSE = unstated_purposes(use["purposes"] for use in _TABLE["purposes"].values())
@@ -218,17 +224,34 @@ def _statements(kind: str, usage: Answers, kept: int | None, reading: Reading) -
         if handlings and not uses:
             message = f"{quote(kind)} has no purpose; it may have any"
             reading.note(warning("no-purpose", message, f"answer {handling} for it"))
-        by_recipients: dict[tuple[str, ...], list[Name]] = defaultdict(list)
-        for use in uses or [{"purposes": [_ANY_PURPOSE]}]:
-            recipients = OURS if handling == _COLLECTED_FOR else use.get("shared_with", ["other_recipient"])
-            by_recipients[tuple(recipients)] += covered(use.get("words"), use["purposes"])
-        if handling == _SHARED_FOR:
-            # A purpose that is left out may be any.
-            for use in uses or PURPOSES.meanings.values():
-                if possible := use.get("not_ruled_out"):
-                    by_recipients[tuple(use["shared_with"])].append(Broad(_PERHAPS_TRACKING, tuple(possible)))
+        if handling == _COLLECTED_FOR:
+            by_recipients: _Purposes = {OURS: _purposes(uses) if uses else [_ANY_PURPOSE]}
+        else:
+            by_recipients = _sharing(uses, is_declared=bool(handlings or uses))
         # Being ephemeral or deleted is a promise about the app's own copy only.
         own_retention = "no_retention" if list(answers[_EPHEMERAL]) == ["true"] else kept
         retention = own_retention if handling == _COLLECTED_FOR else None
         for recipients, purposes in by_recipients.items():
             yield Statement.of(data, purposes, recipients, retention, choice=choice, line=usage.line)
+
+
+def _purposes(uses: Iterable[Mapping[str, Any]]) -> list[Name]:
+    return [name for use in uses for name in covered(use.get("words"), use["purposes"])]
+
+
+def _sharing(uses: Sequence[Mapping[str, Any]], is_declared: bool) -> _Purposes:
+    """With no purpose given it may have any, and so may go to advertisers, but it is not said to."""
+    if not uses:
+        return {
+            (_PARTNERS if is_declared else _PERHAPS_PARTNERS,): [_ANY_PURPOSE],
+            (_PERHAPS_ADVERTISERS,): _not_ruled_out(PURPOSES.meanings.values()),
+        }
+    by_recipients: _Purposes = defaultdict(list)
+    for use in uses:
+        by_recipients[tuple(use.get("shared_with", [_PARTNERS]))] += [*_purposes([use]), *_not_ruled_out([use])]
+    return by_recipients
+
+
+def _not_ruled_out(uses: Iterable[Mapping[str, Any]]) -> list[Name]:
+    names = (name for use in uses for name in use.get("not_ruled_out", ()))
+    return [Broad(f"{name}, which it does not rule out", (name,)) for name in names]

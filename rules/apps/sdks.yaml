@@ -440,6 +440,7 @@ sdks:
   - name: Mintegral
     kind: ads
     cocoapods: [MintegralAdSDK, GoogleMobileAdsMediationMintegral]
+    repositories: [Mintegral-official/MintegralAdSDK-Swift-Package]
     maven: [
       "com.mbridge.msdk.oversea:*", "com.google.ads.mediation:mintegral", "com.applovin.mediation:mintegral-adapter",
       "com.unity3d.ads-mediation:mintegral-adapter"]

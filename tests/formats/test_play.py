@@ -150,3 +150,12 @@ def test_a_form_of_too_many_rows_is_refused():
     assert read(f"{HEADER}{EMAIL * 2000}".encode())
     with pytest.raises(InputError, match="the limit of 2,000 rows"):
         read(f"{HEADER}{EMAIL * 2001}".encode())
+
+
+@pytest.mark.parametrize("usage", ["", "PSL_DATA_USAGE_ONLY_SHARED"])
+def test_a_purpose_that_is_left_out_is_not_told_as_sharing_with_advertisers(engine, usage):
+    handling = f"PSL_DATA_USAGE_RESPONSES:PSL_EMAILS:PSL_DATA_USAGE_COLLECTION_AND_SHARING,{usage},true\n"
+    text = f"{HEADER}{COLLECTS}true\nPSL_DATA_TYPES_EMAIL_AND_TEXT,PSL_EMAILS,true\n{handling if usage else ''}"
+    risks = {risk.name: risk for risk in engine.decide(*read(text.encode())).actions}
+    assert not risks["content_snooping"].sure and not risks["cross_site_tracking"].sure
+    assert not any("advertisers" in risk.uses for risk in risks.values())

@@ -266,3 +266,11 @@
   rules: block "Not for long" if some statement (retention > 2 years)
   verdict: block
   says: [that depends on how long it keeps data]
+- note: a sure harm that can be declined does not make a doubtful block a sure one
+  file: policy.yaml
+  text: |
+    statements:
+      - {data: [messages], purposes: [current], recipients: [public], retention: 1 day, choice: opt-in}
+      - {data: [content], purposes: [pseudo_decision], recipients: [ours], retention: 1 day}
+  verdict: block
+  says: ["It may not be worth it, whatever you decline: that depends on what it means by content"]
