@@ -61,10 +61,15 @@ def _play() -> Iterator[str]:
     yield f"Every value has the prefix `{play['prefix']}`. Collected data has the recipient `ours`."
     yield _table("Data types", ["Type", "Units"], ([_names([name]), _names(it)] for name, it in play["data"].items()))
     rows = (
-        [_names([name]), _names(use["purposes"]), _names(use.get("shared_with", ["other_recipient"]))]
+        [
+            _names([name]),
+            _names(use["purposes"]),
+            _names(use.get("shared_with", ["other_recipient"])),
+            _names(use.get("not_ruled_out", [])),
+        ]
         for name, use in play["purposes"].items()
     )
-    yield _table("Purposes", ["Purpose", "Ours", "Recipient, if shared"], rows)
+    yield _table("Purposes", ["Purpose", "Ours", "Recipient, if shared", "Not ruled out, if shared"], rows)
 
 
 def _tcf() -> Iterator[str]:
