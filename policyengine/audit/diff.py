@@ -113,7 +113,7 @@ class DeclarationChange(NamedTuple):
     @property
     def worse(self) -> bool:
         stricter = VERDICTS.index(self.new or "accept") > VERDICTS.index(self.old or "accept")
-        is_vaguer = self.obscured or self.undeclared or bool(self.sentences.withdrawn)
+        is_vaguer = self.obscured or self.undeclared or any(self.sentences)
         does_more = any(self.gained) or bool(self.actions or self.domains or self.seen or self.cautions)
         return stricter or is_vaguer or does_more
 

@@ -11,7 +11,7 @@ from policyengine.audit.traffic import WORDS
 from policyengine.model.elements import CHOICES, Choice, Term
 from policyengine.model.policy import Policy
 from policyengine.model.rules import Verdict
-from policyengine.model.vocabulary import ANYTHING, UNREADABLE, Axis, Vocabulary
+from policyengine.model.vocabulary import ANYTHING, UNREADABLE, VOCABULARY, Axis, Vocabulary
 from policyengine.support.periods import spell_days
 
 VERDICTS: tuple[Verdict, ...] = ("accept", "limit", "block")
@@ -173,7 +173,11 @@ def _spelt(axis: Axis, name: str) -> str:
 
 
 def _period(days: float) -> str:
-    return "no limit" if days == math.inf else spell_days(days)
+    if days == math.inf:
+        return "no limit"
+    # A term such as `stated_purpose` is recorded as its longest period, which the service never wrote.
+    is_bound = days and any(entry.get("up_to_days") == days for entry in VOCABULARY.terms["retention"].values())
+    return f"a period that counts as {spell_days(days)}" if is_bound else spell_days(days)
 
 
 def new_domains(old: Footprint, new: Footprint) -> list[str]:

@@ -11,7 +11,7 @@ class ChangedSentences(NamedTuple):
     """Sentences that only put the same thing in other words are in neither list."""
 
     added: list[str]
-    """Those behind a practice that the old version does not allow."""
+    """Those behind a practice that the old version does not allow, and any that may tell of a first sale."""
     withdrawn: list[str]
     """Denials and ways to opt out for which the new version has no counterpart."""
 
@@ -27,10 +27,12 @@ def changed_sentences(old: Policy | None, new: Policy | None, vocabulary: Vocabu
             practices = footprint(Policy([statement]), "accept", vocabulary).practices
             if any(growth(allowed, practices, vocabulary)):
                 added.update(dict.fromkeys(fresh))
+    if not any(remark.kind == "unclear" for remark in (old.remarks if old else ())):
+        added.update(dict.fromkeys(remark.quote for remark in new.remarks if remark.kind == "unclear"))
     kept = {(remark.kind, purpose) for remark in new.remarks for purpose in remark.about}
     withdrawn = [
         remark.quote
         for remark in (old.remarks if old else ())
-        if any((remark.kind, purpose) not in kept for purpose in remark.about)
+        if remark.kind != "unclear" and any((remark.kind, purpose) not in kept for purpose in remark.about)
     ]
     return ChangedSentences(list(added), list(dict.fromkeys(withdrawn)))

@@ -14,6 +14,8 @@ _ADS = ("advertising", "tracking")
 _AI = ("ai_training",)
 _YES = {"always": "Yes", "opt-out": "Yes, unless you opt out", "opt-in": "Only if you agree"}
 _MOST_OPT_OUTS = 3
+_FEW_QUOTES = 3
+_SHORTEST_SENTENCE = 5
 
 
 def overview(policy: Policy) -> tuple[Answer, ...]:
@@ -59,13 +61,31 @@ def _use(policy: Policy, question: str, purposes: tuple[str, ...]) -> Iterator[A
         # One that sends it to another company matters most, and the fewer its sentences the plainer it is.
         shown = min(firmest, key=lambda each: (not _others(each), len(quotes_of(each, policy))))
         recipients = f"; to {listing(_others(shown))}" if _others(shown) else ""
-        yield Answer(
-            question, f"{_YES[CHOICES[least]]}: {listing(_words(shown.data), 4)}{recipients}.", quotes_of(shown, policy)
-        )
+        answer = f"{_YES[CHOICES[least]]}: {listing(_words(shown.data), 4)}{recipients}."
+        yield Answer(question, answer, _telling(quotes_of(shown, policy)))
+        if purposes == _SALE:
+            yield from _about_the_sale(policy, is_refusable=CHOICES[least] != "always")
+    elif unclear := _remarks(policy, "unclear", purposes):
+        quotes = [unclear[0].quote, *(each.quote for each in _remarks(policy, "denial", purposes)[:1])]
+        yield Answer(question, "It is not clear. Read what it says:", tuple(quotes))
     elif denials := _remarks(policy, "denial", purposes):
         yield Answer(question, "No sign of it was found. It says:", (min(denials, key=_length).quote,))
     elif offers := _remarks(policy, "opt-out", purposes):
         yield Answer(question, "It is not said outright, but there is a way to opt out:", (offers[0].quote,))
+
+
+def _telling(quotes: tuple[str, ...]) -> tuple[str, ...]:
+    """Without the cells of a table that only name data, which the answer has named already."""
+    sentences = tuple(quote for quote in quotes if len(quote.split()) >= _SHORTEST_SENTENCE)
+    return sentences if sentences and len(quotes) > _FEW_QUOTES else quotes
+
+
+def _about_the_sale(policy: Policy, is_refusable: bool) -> Iterator[Answer]:
+    """Many policies deny a sale for money, and admit one in the law's wider sense."""
+    if denials := _remarks(policy, "denial", _SALE):
+        yield Answer("", "It also says:", (min(denials, key=_length).quote,))
+    if not is_refusable and _remarks(policy, "opt-out", _SALE):
+        yield Answer("", "Its way to opt out of that may hold only in some places, so the verdict does not rely on it.")
 
 
 def _length(remark: Remark) -> int:
@@ -109,7 +129,8 @@ def _keeping(policy: Policy) -> Iterator[Answer]:
 
 
 def _opting_out(policy: Policy) -> Iterator[Answer]:
-    offers = [remark for remark in policy.remarks if remark.kind == "opt-out" and (remark.about or remark.link)]
+    every = [remark for remark in policy.remarks if remark.kind == "opt-out"]
+    offers = [remark for remark in every if remark.about or remark.link] or every[:1]
     shown: dict[object, Remark] = {}
     for remark in sorted(offers, key=lambda each: (not each.about, not each.link)):
         if not any(set(remark.about) <= set(other.about) for other in shown.values()):

@@ -27,7 +27,7 @@ class Vendor(NamedTuple):
     disclosure_url: str | None = None
 
 
-RemarkKind = Literal["denial", "opt-out", "retention", "unread"]
+RemarkKind = Literal["denial", "opt-out", "retention", "unclear", "unread"]
 
 
 class Remark(NamedTuple):
@@ -36,7 +36,7 @@ class Remark(NamedTuple):
     kind: RemarkKind
     quote: str
     about: tuple[str, ...] = ()
-    """The purposes that it denies, or lets the user refuse."""
+    """The purposes that it denies, lets the user refuse, or speaks of in a way that was not understood."""
     link: str | None = None
     line: int | None = None
 

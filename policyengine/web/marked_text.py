@@ -11,6 +11,7 @@ _REMARKS: dict[RemarkKind, str] = {
     "denial": "something that it does not do",
     "opt-out": "a way to opt out",
     "retention": "how long data is kept",
+    "unclear": "may be a sale",
     "unread": "data that was not recognised",
 }
 

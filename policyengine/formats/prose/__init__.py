@@ -7,7 +7,7 @@
 3. A sentence is divided into what it affirms and denies: `stance`, `clauses`.
 4. Each clause or table row yields a claim: `practices`, `acts`, `recipients`, `rows`.
 5. What stands around a claim completes it: `sections`, `paragraphs`, `context`.
-6. Claims become statements: `conditions`, `statements`.
+6. Claims become statements: `conditions`, `statements`, `remarks`.
 """
 
 from typing import Literal

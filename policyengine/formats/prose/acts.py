@@ -95,6 +95,8 @@ def _is_shared_with_us(clause: Clause) -> bool:
 def _sells_data(clause: Clause) -> bool:
     """Data must follow the verb, or come before it in the passive; much else is sold too."""
     mentions = clause.mentions_of_data()
+    if _is_only_a_title(clause):
+        return False
     for verb in clause.of("act", "sell"):
         before = clause.words(verb.start - 4, verb.start)
         if not CONDITIONS.isdisjoint(before) or _is_sold_by_others(verb, clause):
@@ -108,20 +110,31 @@ def _sells_data(clause: Clause) -> bool:
         after = next((mark for mark in mentions if verb.start <= mark.start <= verb.end + 2 * NEAR), None)
         if after and not _are_other_goods(clause.part(verb.end, after.start)):
             return True
-        if (
-            mentions
-            and mentions[0].start < verb.start
-            and not _BEFORE_PASSIVE.isdisjoint(before)
-            and "you" not in before
-        ):
+        if _is_object_first(verb, mentions, before):
             return True
     return False
+
+
+def _is_only_a_title(clause: Clause) -> bool:
+    """As "Sale of personal information" is, in a table of contents."""
+    words = clause.sentence.words
+    return len(words) <= NEAR and stem("sale") in words[:3] and "we" not in words and ":" not in words
+
+
+def _is_object_first(verb: Mark, mentions: list[Mark], before: list[str]) -> bool:
+    """As in "your data may be sold" and "the data that we sell"."""
+    earlier = [mark for mark in mentions if mark.start < verb.start]
+    if not earlier or "you" in before:
+        return False
+    is_relative = "we" in before and verb.start - earlier[-1].end <= NEAR
+    return is_relative or not _BEFORE_PASSIVE.isdisjoint(before)
 
 
 def _is_sold_by_others(verb: Mark, clause: Clause) -> bool:
     """As in "we buy from brokers who sell data". Where the service gave it to them, their sale still counts."""
     before = clause.words(verb.start - 6, verb.start)
-    return "who" in before and "we" not in before and not clause.of("act", "share", "hand_over")
+    is_given_to_them = any("who" in clause.words(act.end, verb.start) for act in clause.of("act", "share", "hand_over"))
+    return "who" in before and "we" not in before and not is_given_to_them
 
 
 def _are_other_goods(between: Clause) -> bool:

@@ -7,16 +7,11 @@ from typing import NamedTuple
 from policyengine.formats.prose.claims import CONDITIONS
 from policyengine.formats.prose.lexicon import Sentence, Text, find, small_words
 from policyengine.formats.prose.phrases import stem
+from policyengine.model.knowledge import table
 from policyengine.model.vocabulary import VOCABULARY
 from policyengine.support.periods import DAYS_IN
 
-_NUMBER_WORDS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
-_NUMBERS = {stem(word): number for number, word in enumerate(_NUMBER_WORDS, start=1)} | {
-    "eighteen": 18,
-    "thirty": 30,
-    "sixty": 60,
-    "ninety": 90,
-}
+_NUMBERS = {stem(word): number for word, number in table("prose/grammar")["numbers"].items()}
 _GRACE_DAYS = 180
 _BEFORE_PERIOD = small_words("before_period")
 _INSTRUCTING = small_words("instructing")
@@ -76,6 +71,8 @@ def retentions(sentences: Iterable[Sentence]) -> Iterator[Retention]:
     for sentence in sentences:
         if not (sentence.has("keeping") or "keep" in sentence.names("act")) or sentence.has("right"):
             continue
+        if sentence.has("time_bar"):
+            continue
         data = sentence.names("data")
         periods: list[str | float] = [*_days(sentence.words)] or [*sentence.names("retention")]
         if sentence.has("aggregate") and "indefinitely" in periods:
@@ -97,11 +94,16 @@ def _days(words: list[str]) -> Iterator[float]:
         if word not in DAYS_IN:
             continue
         before = words[max(0, index - 7) : index]
-        counts = [int(each) if each.isdecimal() and len(each) < 5 else _NUMBERS.get(each) for each in before[-2:]]
-        count = next(filter(None, reversed(counts)), None)
+        count = _count(before[-2:])
         if (
             count
             and not _BEFORE_PERIOD.isdisjoint(before + words[index + 1 : index + 2])
             and _NOT_A_PERIOD.isdisjoint(before + words[index : index + 3])
         ):
             yield count * DAYS_IN[word]
+
+
+def _count(words: list[str]) -> int:
+    """The number in "30", "30 calendar" or "twenty-four", and 0 if there is none."""
+    figures = [int(word) for word in words if word.isdecimal() and len(word) < 5]
+    return figures[-1] if figures else sum(_NUMBERS.get(word, 0) for word in words)

@@ -184,6 +184,8 @@ def answered(question: list[Claim], reply: Sentence) -> list[Claim]:
 
 def _may_be_refused(claim: Claim, offer: Sentence) -> bool:
     """To unsubscribe stops mail and nothing else, and no offer in the next sentence stops what the law demands."""
+    if "regardless" in claim.cues:
+        return False
     if offer is claim.sentences[-1]:
         return True
     if stem("unsubscribe") in offer.words:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from policyengine.formats.prose import lexicon
-from policyengine.formats.prose.claims import UNREAD, Claim
+from policyengine.formats.prose.claims import NOTABLE_PURPOSES, UNREAD, Claim
 from policyengine.formats.prose.clauses import claims_in
 from policyengine.formats.prose.context import (
     LONGEST_LABEL,
@@ -116,6 +116,10 @@ class _Paragraph:
             claim = by_them(claim, self.others)
         if self.previous and self.since <= _LONGEST_MEMORY and (number or _refers_back(claim)):
             claim = after(claim, self.previous, is_next=self.since <= 1)
+        if self.has_label and self.section.choice == "opt-in" and claim.is_passed_on and not claim.is_denied:
+            # "With your consent. We share it with…"
+            sentences = list(dict.fromkeys(self.section.sentences + claim.sentences))
+            claim = replace(claim, choice="opt-in", sentences=sentences)
         if not claim.act and not claim.is_denied and _spells_out(claim):
             claim = _as_listed(claim, self.place.lead or self.section, self.place.is_off_topic)
         return claim
@@ -149,7 +153,8 @@ def _others_named(sentence: Sentence, claims: list[Claim], earlier: Claim | None
     if sentence.names("data") or claims:
         return None
     named = recipients_among([mark for mark in sentence.marks if mark.family == "recipient" and is_company(mark)])
-    return Claim([sentence], recipients=named, purposes=sentence.names("purpose")) if named else earlier
+    purposes = [name for name in sentence.names("purpose") if name in NOTABLE_PURPOSES]
+    return Claim([sentence], recipients=named, purposes=purposes) if named else earlier
 
 
 def _item_claims(sentence: Sentence, lead: Claim) -> list[Claim]:
@@ -172,7 +177,7 @@ def _leans_on(section: Claim, claim: Claim, is_item: bool, has_label: bool) -> b
 
 def _refers_back(claim: Claim) -> bool:
     """Whether the first words of a paragraph lean on the one before. Under a label of its own, they do not."""
-    return "referring" in claim.cues and ":" not in claim.sentences[-1].words[: LONGEST_LABEL // 2]
+    return "referring" in claim.cues and ":" not in claim.sentences[-1].words[:LONGEST_LABEL]
 
 
 def _is_referable(claim: Claim) -> bool:
@@ -181,7 +186,7 @@ def _is_referable(claim: Claim) -> bool:
 
 def _is_label(sentence: Sentence) -> bool:
     """Such as "Service providers." at the start of a paragraph."""
-    return len(sentence.words) <= LONGEST_LABEL and "we" not in sentence.words[:2]
+    return sum(map(str.isalnum, sentence.words)) <= LONGEST_LABEL and "we" not in sentence.words[:2]
 
 
 def _within(label: Claim, section: Claim) -> Claim:

@@ -17,6 +17,7 @@ _SHORTEST_CUT_LINE = 70
 
 _BULLET = re.compile(r"(?:[•·▪●○◦■□‣⁃➢✓\uf0b7\uf0a7]\s*|[-–—*+o]\s+)")
 _NUMBER = re.compile(r"\(?(?:\d{1,2}(?:\.\d{1,2}){0,3}|[A-Za-z]|[ivx]{2,4})[.)]\s+")
+_LONE_BULLETS = frozenset("•·▪●○◦■□‣⁃➢\uf0b7\uf0a7")
 _LONE_NUMBER = re.compile(r"\(?\d{1,2}[.)]")
 _RULE = re.compile(r"[-=_*~ ]{3,}")
 _ADDRESS = re.compile(r"""\b(?:https?://|www\.)[^\s<>"')\]]{1,500}""")
@@ -80,7 +81,7 @@ def from_text(text: str, numbered: bool = True) -> list[Block]:
 def joined(lines: Iterable[Passage]) -> Iterator[Passage]:
     """Lines that follow each other, put together again where one only continues the last. An empty one divides."""
     run: list[Passage] = []
-    for line in lines:
+    for line in _with_their_bullets(lines):
         is_blank = not line.text or _RULE.fullmatch(line.text) or _LONE_NUMBER.fullmatch(line.text)
         if run and (is_blank or not _continues(run[-1].text, line.text)):
             yield _passage(run)
@@ -89,6 +90,18 @@ def joined(lines: Iterable[Passage]) -> Iterator[Passage]:
             run.append(line)
     if run:
         yield _passage(run)
+
+
+def _with_their_bullets(lines: Iterable[Passage]) -> Iterator[Passage]:
+    """A conversion to text may leave an item's bullet on a line of its own."""
+    bullet = ""
+    for line in lines:
+        if line.text in _LONE_BULLETS:
+            bullet = line.text
+            continue
+        if bullet and line.text:
+            line.text, bullet = f"{bullet} {line.text}", ""
+        yield line
 
 
 def mended(blocks: Iterable[Block]) -> Iterator[Block]:

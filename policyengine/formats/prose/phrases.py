@@ -28,6 +28,7 @@ _SPELLINGS = {
 # In a table's cell.
 _SIGNS = {**dict.fromkeys(["✓", "✔", "✔️", "✅", "☑"], "yes"), **dict.fromkeys(["✗", "✘", "✕", "❌", "×"], "no")}
 _ENDINGS = ("ings", "ing", "ed", "s")
+_UNCHANGED = ("emails", "enhanced", "marketing", "news", "none", "operating", "phones", "researching", "using")
 # Words that are too short for those rules, or that they would confuse with others.
 _IRREGULAR = {
     **dict.fromkeys(["uses", "used"], "use"),
@@ -35,7 +36,7 @@ _IRREGULAR = {
     "ads": "ad",
     "ids": "id",
     "ips": "ip",
-    **{word: word for word in ("emails", "enhanced", "marketing", "news", "none", "operating", "phones", "using")},
+    **{word: word for word in _UNCHANGED},
 }
 
 

@@ -63,13 +63,22 @@ def claim_in(clause: Clause) -> Claim:
 
 def _is_asked(clause: Clause, claim: Claim) -> bool:
     """Not so in "without your consent", nor in "by using the site, you consent"."""
-    if "without_consent" in claim.cues:
+    if "without_consent" in claim.cues or _is_asked_only_by_law(clause):
         return False
     if any(mark.name == "implied_consent" and mark.start <= 1 for mark in clause.sentence.marks):
         return False
     # In "with our vendors, or with others at your direction", the vendors get it whatever you say.
     asking = clause.of("cue", "consent")
+    if len(claim.data) > 1 and all("other" in clause.words(mark.start - 3, mark.start) for mark in asking):
+        # "Your name, your age and any other data that you choose to share."
+        return False
     return not claim.act or not all(_is_one_ground_of_several(mark, clause) for mark in asking)
+
+
+def _is_asked_only_by_law(clause: Clause) -> bool:
+    """As in "where the law requires it, we ask for your consent", but not "with consent, or where required by law"."""
+    conditions = (mark for mark in clause.sentence.marks if mark.name == "where_required")
+    return any("or" not in clause.sentence.words[max(0, mark.start - 3) : mark.start] for mark in conditions)
 
 
 def _is_one_ground_of_several(consent: Mark, clause: Clause) -> bool:

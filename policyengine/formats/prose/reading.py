@@ -3,23 +3,22 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
-from urllib.parse import urljoin
 
-from policyengine.formats.native.drafts import LINK_SCHEMES
 from policyengine.formats.prose import Kind, conditions, lexicon, pages
 from policyengine.formats.prose.categories import mark_categories
-from policyengine.formats.prose.claims import NOTABLE_PURPOSES, UNREAD, Claim
+from policyengine.formats.prose.claims import Claim
 from policyengine.formats.prose.lexicon import Text
 from policyengine.formats.prose.passages import Block, Passage, from_text, mended, passages_in
 from policyengine.formats.prose.pdf import from_pdf
 from policyengine.formats.prose.refusals import NOT_ENGLISH, is_english, not_a_policy
+from policyengine.formats.prose.remarks import remarks_on
 from policyengine.formats.prose.rows import without_rows_that_say_no
 from policyengine.formats.prose.sections import claims_of
-from policyengine.formats.prose.statements import SALE, statements_from
+from policyengine.formats.prose.statements import statements_from
 from policyengine.formats.prose.subject import why_no_policy
 from policyengine.inputs.document import Document
 from policyengine.model.diagnostics import error
-from policyengine.model.policy import Paragraph, Policy, Remark
+from policyengine.model.policy import Paragraph, Policy
 from policyengine.model.statement import Statement
 
 MAX_CHARACTERS = 1_000_000
@@ -67,21 +66,12 @@ def read_policy(document: Document, kind: Kind) -> Policy:
     if cause := why_no_policy(text, claims, statements):
         raise document.failure(not_a_policy(cause), 1)
 
-    remarks = [
-        *_denials(claims),
-        *(
-            Remark("opt-out", each.sentence.text, tuple(each.purposes), _address(each.link, document))
-            for each in opt_outs
-        ),
-        *(Remark("retention", each.sentence.text) for each in sorted(retentions, key=lambda each: bool(each.data))),
-        *_unread(claims),
-    ]
     return Policy(
         statements,
         source=document.source,
         format="prose",
         origin="prose",
-        remarks=dict.fromkeys(remarks),
+        remarks=dict.fromkeys(remarks_on(text, claims, opt_outs, retentions, document.source)),
         text=paragraphs,
         diagnostics=[] if statements else [_NO_STATEMENT.at(document.source)],
     )
@@ -127,37 +117,3 @@ def _nothing_collected(claims: list[Claim]) -> list[Statement]:
         if claim.is_denied and claim.act == "collect" and claim.mentions_data and not claim.data:
             return [Statement.of([], line=claim.sentences[-1].line, quotes=[claim.sentences[-1].text])]
     return []
-
-
-def _denials(claims: list[Claim]) -> Iterator[Remark]:
-    for claim in claims:
-        if not claim.is_denied:
-            continue
-        about = [name for name in claim.purposes if name in NOTABLE_PURPOSES]
-        if claim.act == "sell":
-            about.append(SALE)
-        if about:
-            yield Remark("denial", _as_one_quote(claim), tuple(about))
-
-
-def _as_one_quote(claim: Claim) -> str:
-    """A heading has no full stop to part it from its item."""
-    *earlier, last = (sentence.text for sentence in claim.sentences)
-    return " ".join([*(each if each.endswith((".", ":", "?")) else f"{each} …" for each in earlier), last])
-
-
-def _unread(claims: list[Claim]) -> Iterator[Remark]:
-    for claim in claims:
-        if claim.data == [UNREAD] and not claim.is_denied:
-            # Under "we share your shoe size with:", the items are the recipients.
-            sentence = claim.sentences[0 if claim.is_passed_on else -1]
-            yield Remark("unread", sentence.text, line=sentence.line)
-
-
-def _address(link: str | None, document: Document) -> str | None:
-    """Only a web or mail address is ever shown as a link."""
-    try:
-        address = urljoin(document.source, link) if link and "://" in document.source else link
-    except ValueError:
-        return None
-    return address if address and address.lower().startswith(LINK_SCHEMES) else None

@@ -130,7 +130,7 @@ def _is_subject(recipient: Mark, act: Mark, clause: Clause) -> bool:
     if act.name == "engage" or not {"we", "us"}.isdisjoint(clause.words(act.start, act.end)):
         return False
     between = clause.words(recipient.end, act.start)
-    return len(between) <= NEAR and "we" not in between and "you" not in between
+    return len(between) <= NEAR and {"we", "us", "you"}.isdisjoint(between)
 
 
 def _is_agent(recipient: Mark, act: Mark, clause: Clause) -> bool:

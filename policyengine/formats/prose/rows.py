@@ -196,7 +196,9 @@ def _passed_on(entry: _Entry, columns: list[Column], subject: Claim, purposes: C
     if act == "sell" and not any(map(_speaks_only_of_sale, entry.column.title)):
         # Under "Disclosed or sold to", a service provider is not a buyer.
         act = "share"
-    yield _joined(act, own_data if own_data.data and not recipients.recipients else subject, purposes, title)
+    # One datum among recipients is more likely part of a name, as in "email providers".
+    has_own_data = len(own_data.data) > 2 or (own_data.data and not recipients.recipients)
+    yield _joined(act, own_data if has_own_data else subject, purposes, title)
 
 
 def _speaks_only_of_sale(title: Sentence) -> bool:

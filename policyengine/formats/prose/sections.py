@@ -15,6 +15,7 @@ from policyengine.formats.prose.paragraphs import Memory, Place, claims_in_parag
 from policyengine.formats.prose.passages import UNMARKED_HEADING, Block, Passage, Table
 from policyengine.formats.prose.rows import Cells, claims_in_row, columns_of
 
+_BEFORE_LIST = lexicon.small_words("before_list")
 _MOST_LEAD_INS = 12
 _REACH_OF_SUBJECT = 3
 """For how many paragraphs a heading's purpose and data hold. Further on, a new heading has often gone unnoticed."""
@@ -76,6 +77,8 @@ class _Reader:
             if sentences:
                 yield from self._sentences(sentences, around if around.act else None)
         self.leads = []
+        if self.headings:
+            self.headings[-1].paragraphs += _REACH_OF_SUBJECT
 
     def _lead_for(self, passage: Passage, sentences: list[Sentence]) -> Claim | None:
         while self.leads and not self._is_under(self.leads[-1], passage, sentences):
@@ -145,7 +148,8 @@ class _Reader:
             self.headings[-1].paragraphs += 1
         claims = list(self._sentences(sentences, lead, is_item=passage.depth > 0))
         points_below = last.has("introduces") and not last.has("aside")
-        opens_list = last.text.endswith(":") or (points_below and not passage.depth)
+        is_unfinished = last.text[-1:].isalpha() and not _BEFORE_LIST.isdisjoint(last.words[-1:])
+        opens_list = last.text.endswith(":") or is_unfinished or (points_below and not passage.depth)
         if opens_list or passage.depth:
             ending = [claim for claim in claims if claim.sentences[-1] is last]
             if ending:

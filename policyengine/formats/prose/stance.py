@@ -128,9 +128,11 @@ def _excluded(sentence: Sentence) -> Iterator[Mark]:
 
 
 def says_no(sentence: Sentence) -> bool:
-    """As in "Data sold: none", and in a bare "We do not do this"."""
+    """As in "Data sold: none", "Selling it is something we never do", and a bare "We do not do this"."""
     words = sentence.words
     if words[-2:-1] == [":"] and words[-1] in _NO:
+        return True
+    if any(mark.name == "disowning" and mark.end == len(words) for mark in sentence.marks):
         return True
     is_curt = sentence.has("negation") and len(words) <= 3 and sentence.answer == "no"
     return (is_curt or sentence.has("refraining")) and not sentence.names("act")

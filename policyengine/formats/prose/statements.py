@@ -64,6 +64,7 @@ def _is_practice(claim: Claim) -> bool:
         return False
     # "We let advertising companies show ads" names no data, and is still what a reader wants to know.
     is_notable = claim.says_we and not set(claim.purposes).isdisjoint(USES_WITHOUT_DATA)
+    is_notable = is_notable or ("ai_training" in claim.purposes and "your" in claim.sentences[-1].words)
     return claim.mentions_data or is_notable or (claim.is_passed_on and "advertisers" in claim.recipients)
 
 
@@ -110,7 +111,7 @@ def _likely_recipient(claim: Claim) -> str:
         return UNSPECIFIED
     if purposes <= set(_LEGAL):
         return "authorities" if "legal_actions" in purposes else "protectors"
-    if purposes <= {*_ERRANDS, *_LEGAL}:
+    if purposes <= {*_ERRANDS, *_LEGAL} and (claim.is_given or claim.says_we):
         return "service_providers"
     return UNSPECIFIED
 

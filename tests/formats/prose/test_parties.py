@@ -6,7 +6,7 @@ import pytest
 
 from policyengine import InputError
 from policyengine.model.knowledge import table
-from tests.formats.prose.texts import OPENING, policy_in, read_after_opening
+from tests.formats.prose.texts import OPENING, policy_in, read_after_opening, spelt
 
 WHO_GETS_IT = {
     "We share your gender with vendors that provide services to us.": ["gender | current | service_providers"],
@@ -43,6 +43,34 @@ WHO_GETS_IT = {
     "Residents of Ohio may request a list of the third parties to whom we disclosed personal data.": [],
 }
 
+SALES = {
+    "Advertisers can buy your gender from us.": ["gender | company_revenue | advertisers"],
+    "We never sell your name. Everything else may be sold to insurers.": [
+        "personal_information | company_revenue | other_recipient"
+    ],
+    "We give your gender to retailers who pay us.": ["gender | company_revenue | other_recipient"],
+    "Selling your gender is something we would never do.": [],
+    "Vendors are restricted from selling your gender.": [],
+    "- Sale of personal information": [],
+    "- The categories of third parties to whom personal data was sold.": [],
+    "We get your gender from brokers who supply or resell data.": ["gender | ~ | ours"],
+    "We keep your gender for as long as you work for one of the many large firms that we hope to sell to.": [
+        "gender | ~ | ours"
+    ],
+}
+
+CHOICES_AND_PERIODS = {
+    "Where required by law, we ask for your consent before we use cookies for ads.": ["cookie | advertising | ours"],
+    "We log your IP address, your gender and any other data you choose to share.": ["gender ip_address | ~ | ours"],
+    "With your consent (for offers). We ask first. We share your gender with partners.": [
+        "gender | ~ | other_recipient | opt-in"
+    ],
+    "We will still use cookies to count visits. You can opt out.": ["cookie | analytics | ours"],
+    "We keep your gender for thirty days.": ["gender | ~ | ours | 30 days"],
+    "We keep your gender for twenty-four days.": ["gender | ~ | ours | 24 days"],
+    "We keep your gender until the limitation period of three years ends.": ["gender | ~ | ours"],
+}
+
 REACH_OF_NOT = {
     "We share your gender with advertisers that do not belong to our group.": ["gender | advertising | advertisers"],
     "We use vendors who will not sell, rent or share your gender.": [],
@@ -51,6 +79,7 @@ REACH_OF_NOT = {
     "Ads are not targeted based on your GPS location, but we show ads based on your gender.": [
         "gender | advertising | ours"
     ],
+    "Your card number never touches our servers.": [],
     "These cookies do not remember your language.": [],
     "We collect no sensitive data. This includes your religion and data that you submit on your health.": [],
 }
@@ -76,6 +105,11 @@ LISTS_AND_PURPOSES = {
     "Personal data includes names, IP addresses and search history.": [],
     "Cookies are small files that we set to count visits.": ["cookie | analytics | ours"],
     "These cookies remember your language.": ["cookie | personalization | ours"],
+    "Your notes are used to teach our models.": ["data_that_it_does_not_name | ai_training | ours"],
+    "We give your gender to advertisers to\n\n- prevent fraud": [
+        "gender | advertising | advertisers",
+        "gender | advertising security | advertisers",
+    ],
     "We glance at your IP address.": ["ip_address | ~ | ours"],
     "When you order, write or join our newsletter, we collect your email address and phone number.": [
         "email | marketing_messages | ours",
@@ -86,7 +120,10 @@ LISTS_AND_PURPOSES = {
 }
 
 
-@pytest.mark.parametrize(("text", "statements"), (WHO_GETS_IT | REACH_OF_NOT | LISTS_AND_PURPOSES).items())
+CASES = WHO_GETS_IT | SALES | CHOICES_AND_PERIODS | REACH_OF_NOT | LISTS_AND_PURPOSES
+
+
+@pytest.mark.parametrize(("text", "statements"), CASES.items())
 def test_a_sentence_is_read_with_what_stands_around_it(text, statements):
     assert read_after_opening(text) == statements
 
@@ -95,6 +132,40 @@ def test_the_way_out_that_is_quoted_tells_what_to_do():
     offers = "Opting out of targeted ads takes a day.\n\nYou can opt out of targeted ads in the settings."
     policy = policy_in(f"{OPENING}We use your gender for ads.\n\n{offers}")
     assert policy.statements[-1].quotes[-1] == "You can opt out of targeted ads in the settings."
+
+
+def test_a_bullet_on_a_line_of_its_own_opens_an_item():
+    text = "Privacy Policy\n\nWe log your IP address.\n\nYou have the right to know:\n•\nWhich of your data we sold to advertisers."
+    assert spelt(policy_in(text, "policy.txt")) == ["ip_address | * | ours"]
+
+
+UNCLEAR_SALE = "Some states call this selling, for targeted ads."
+
+
+def test_a_sale_that_was_not_understood_is_never_answered_with_no_sign(run, write):
+    denial = "We do not sell your name.\n\n"
+    old, new = write("old.md", OPENING + denial), write("new.md", OPENING + denial + UNCLEAR_SALE)
+    assert "No sign of it" in run("check", old).stdout
+    told = run("check", new).stdout
+    assert "It is not clear." in told
+    assert UNCLEAR_SALE in told
+    changes = run("diff", old, new)
+    assert (changes.exit_code, UNCLEAR_SALE in changes.stdout) == (1, True)
+
+
+def test_an_admitted_sale_is_shown_with_its_denial_and_its_way_out(run, write):
+    text = (
+        "We do not sell data for money. We may sell or share your gender.\n\nYou can opt out of the sale of your data."
+    )
+    told = " ".join(run("check", write("policy.md", OPENING + text)).stdout.split())
+    assert "It also says: “We do not sell data for money.”" in told
+    assert "may hold only in some places" in told
+
+
+def test_a_period_that_a_policy_never_wrote_is_not_put_in_its_mouth(run, write):
+    old = write("old.md", f"{OPENING}We keep your personal data for 30 days.")
+    new = write("new.md", f"{OPENING}We keep your personal data as long as necessary.")
+    assert "30 days → a period that counts as 400 days" in run("diff", old, new).stdout
 
 
 def _pieces():
