@@ -107,7 +107,9 @@ def test_a_file_that_cannot_be_written_whole_is_left_as_it_was(write):
     def small_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
-    result = subprocess.run([*COMMAND, "rules", "fmt", file], capture_output=True, text=True, preexec_fn=small_files)
+    # Without -B, the limit would cut Python's own bytecode files short, and every later import of them would fail.
+    command = [sys.executable, "-B", "-m", "policyengine", "rules", "fmt", file]
+    result = subprocess.run(command, capture_output=True, text=True, preexec_fn=small_files)
     assert (result.stderr, result.returncode) == (f"error: {file}: File too large\n", 2)
     assert (file.read_text(), list(file.parent.iterdir())) == (text, [file])
 
