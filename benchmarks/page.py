@@ -1,6 +1,5 @@
 """The local page, over HTTP on loopback: each view with a full log, and the proxy's pace while it is in use."""
 
-import gc
 import io
 import os
 import re
@@ -10,7 +9,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager, redirect_stdout
+from contextlib import ExitStack, closing, redirect_stdout
 from http.client import HTTPConnection
 from itertools import count, cycle
 from pathlib import Path
@@ -101,20 +100,10 @@ def _questions(address: str) -> Iterator[Measurement]:
     yield _timed("The survey's next situation", lambda: _ask(address, "survey"))
 
 
-@contextmanager
-def _settled() -> Iterator[None]:
-    """As `proxy` and `serve` start. Otherwise each reload would search all that the benchmarks have imported."""
-    usual = gc.get_threshold()
-    memory.settle()
-    try:
-        yield
-    finally:
-        gc.unfreeze()
-        gc.set_threshold(*usual)
-
-
 def views(folder: Path) -> Iterator[Measurement]:
-    with _settled(), gateway_in(folder) as gateway, ExitStack() as stack:
+    # As `proxy` and `serve` start. Otherwise each reload would search all that the benchmarks have imported.
+    memory.settle()
+    with gateway_in(folder) as gateway, ExitStack() as stack:
         with redirect_stdout(io.StringIO()):
             address = stack.enter_context(mounted(gateway))
         fill_log(gateway)
