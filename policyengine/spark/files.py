@@ -15,6 +15,7 @@ LINE = "_line"
 """The bytes of a line of JSON Lines, not yet parsed."""
 
 _TASK_BYTES = "16m"
+_LEAST_TASK_BYTES = "256k"
 _TASKS_PER_CORE = 2
 _ROWS_AT_ONCE = 2**16
 _WRITTEN_BY_SPARK = r".*/part-[^/]*\.json(\.gz)?"
@@ -74,6 +75,8 @@ def _size_tasks(session: Any) -> None:
     given = session.sparkContext.getConf()
     for key, value in {
         "spark.sql.files.maxPartitionBytes": _TASK_BYTES,
+        # Spark cuts no piece smaller than this. Its own 4 MB would leave 10,000 policies to one core.
+        "spark.sql.files.openCostInBytes": _LEAST_TASK_BYTES,
         # Once fixed, it also cuts a file at the same places in every pass, whichever executors come and go.
         "spark.sql.files.minPartitionNum": _TASKS_PER_CORE * session.sparkContext.defaultParallelism,
         "spark.sql.execution.arrow.maxRecordsPerBatch": _ROWS_AT_ONCE,

@@ -15,6 +15,7 @@ from policyengine.model.diagnostics import Diagnostic, InputError, error, quote
 _LOOPBACK = "127.0.0.1"
 _ON_THIS_MACHINE = r"local(-cluster)?(\[.*)?|spark://(127\.0\.0\.1|localhost):\d+"
 _MASTERS = "give a master such as local[2] or spark://HOST:7077"
+_QUICK_COMPILER_ONLY = "-XX:TieredStopAtLevel=1"
 _FAULTS = "policyengine faults: "
 
 
@@ -59,6 +60,9 @@ def _started(master: str) -> Any:
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         builder.config("spark.driver.bindAddress", _LOOPBACK).config("spark.driver.host", _LOOPBACK)
         builder.config("spark.ui.enabled", "false")
+    if not re.fullmatch(r"local(\[.*)?", master):
+        # This driver only plans and waits, and Java would spend a third of its time on optimising that.
+        os.environ["SPARK_SUBMIT_OPTS"] = f"{_QUICK_COMPILER_ONLY} {os.environ.get('SPARK_SUBMIT_OPTS', '')}"
     try:
         return builder.getOrCreate()
     except Exception as failure:  # py4j's, pyspark's and the launcher's errors share no other type
