@@ -49,6 +49,10 @@ def _consequences(random: Random) -> str:
     return f"enables {random.choice(['spam', 'stalking', 'profiling', 'identity_theft'])} and not {_some(random)}"
 
 
+def _numbers(random: Random) -> str:
+    return f"vendor id is {random.randrange(1, 2**16)} or some statement (retention > {random.getrandbits(16)} days)"
+
+
 HARD = {
     "`every` and negation": _every,
     "exact connectives": _exact,
@@ -103,6 +107,8 @@ def _explaining(folder: Path) -> Iterator[Measurement]:
     for kind, policy, makers in (
         ("none true", narrow, [lambda random: f"{_some(random)} and third_party"]),
         ("nearly all true", broad, [_some]),
+        ("nearly all passed over", broad, [_every]),
+        ("each with its own numbers", narrow, [_numbers]),
         ("of every kind", broad, [_some, *HARD.values()]),
     ):
         rules = _write(folder / "many.rules", MAX_ITEMS - 1, *makers)

@@ -1,4 +1,4 @@
-"""Thousands of rules mostly differ only in their names, lists and texts. What is left, the outline, is parsed once."""
+"""Thousands of rules mostly differ only in their values. What is left without those, the outline, is parsed once."""
 
 import re
 from bisect import bisect_right
@@ -12,6 +12,9 @@ from .continuations import keywords
 
 _STAND_IN = "\0"
 """With a number, it stands for a quoted text. No bare word can begin with it."""
+_NUMBER_STAND_IN = "999999"
+"""With six more digits, it stands for a whole number."""
+_WHOLE_NUMBER = r"(?<![\w.,-])[0-9]{1,12}(?![\w.,*:-])"
 
 
 def _free_name(grammar: pp.ParserElement) -> str:
@@ -29,11 +32,15 @@ class OutlineParser:
         self, grammar: pp.ParserElement, list_pattern: str, entries: Callable[[str, int, int], list[Tree]]
     ) -> None:
         self._grammar = grammar
-        self._values = re.compile(f"{STRING_PATTERN}|{list_pattern}|(?P<name>{_free_name(grammar)})")
+        self._values = re.compile(
+            f"{STRING_PATTERN}|{list_pattern}|(?P<name>{_free_name(grammar)})|(?P<number>{_WHOLE_NUMBER})"
+        )
         self._entries = entries
         self._parse_outline = lru_cache(maxsize=512)(partial(parse_item, grammar))
 
     def __call__(self, text: str) -> Tree:
+        if _NUMBER_STAND_IN in text:
+            return parse_item(self._grammar, text)
         outline, cuts = "", _Cuts()
         for found in self._values.finditer(text):
             outline += text[len(outline) + cuts.shifts[-1] : found.start()]
@@ -43,6 +50,10 @@ class OutlineParser:
             elif found["name"]:
                 stand_in = f"_{len(cuts.texts)}"
                 cuts.texts[stand_in] = found[0]
+                outline += stand_in
+            elif found["number"]:
+                stand_in = f"{_NUMBER_STAND_IN}{len(cuts.texts):06}"
+                cuts.texts[stand_in], cuts.amounts[float(stand_in)] = found[0], float(found[0])
                 outline += stand_in
             else:
                 stand_in = f"{_STAND_IN}{len(cuts.texts)}"
@@ -60,6 +71,7 @@ class _Cuts:
 
     def __init__(self) -> None:
         self.texts: dict[str, str] = {}
+        self.amounts: dict[float, float] = {}
         self.lists: dict[int, list[Tree]] = {}
         self.ends: list[int] = []
         """Where each cut ends in the outline."""
@@ -71,6 +83,8 @@ class _Cuts:
         for key, value in tree.items():
             if type(value) is str:
                 whole[key] = self.texts.get(value, value)
+            elif type(value) is float:
+                whole[key] = self.amounts.get(value, value)
             elif type(value) is dict:
                 whole[key] = self.restored(value)
             elif value and type(value) is list:

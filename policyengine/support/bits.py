@@ -1,6 +1,6 @@
 """Sets held as the bits of an integer."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import reduce
 from operator import or_
 
@@ -9,11 +9,12 @@ def union(sets: Iterable[int]) -> int:
     return reduce(or_, sets, 0)
 
 
-def at_positions(places: Iterable[int]) -> int:
-    bits = 0
+def at_positions(places: Collection[int]) -> int:
+    # Setting a bit of an integer would copy all of it.
+    octets = bytearray(max(places, default=0) // 8 + 1)
     for place in places:
-        bits |= 1 << place
-    return bits
+        octets[place // 8] |= 1 << place % 8
+    return int.from_bytes(octets, "little")
 
 
 def positions(bits: int) -> Iterator[int]:

@@ -123,7 +123,7 @@ def test_parsing_by_outline_gives_the_trees_of_plain_parsing(engine, seed):
 
 
 def test_parsing_by_outline_tells_names_from_keywords_in_any_place():
-    grammar, random = syntax.grammar("rules"), Random(0)
+    grammar = syntax.grammar("rules")
     words = [
         "has",
         "text",
@@ -141,24 +141,30 @@ def test_parsing_by_outline_tells_names_from_keywords_in_any_place():
         "7",
         "x",
     ]
+    words += ["007", "1,5", "2.5", "1e-3", "3days", "999999000000.0", "1234567890123"]
     items = [
         'block if vendor id is 7 or third party and sdk is x prompt "x"',
         'limit if some statement ( has PURPOSE ( only ( has admin with required "y" , has text "z" ) ) )',
         "accept if every statement ( data not in email unless opt-in and retention <= 3 days )",
         "set few = email",
+        "tolerance = 2",
     ]
     for tokens in map(str.split, items):
         for at in range(len(tokens)):
-            for word in random.sample(words, 6):
+            for word in words:
                 text = " ".join([*tokens[:at], word, *tokens[at + 1 :]])
                 assert grammar.parse_rule_item(text) == syntax.grammar("common").parse_item(grammar.GRAMMAR, text)
 
 
-def test_rules_that_differ_only_in_names_are_parsed_once(monkeypatch):
+def test_rules_that_differ_only_in_names_and_numbers_are_parsed_once(monkeypatch):
     grammar = syntax.grammar("rules")
-    grammar.parse_rule_item("block if some statement (data in email and has PURPOSE (has admin))")
+    grammar.parse_rule_item(
+        "block if some statement (data in email and has PURPOSE (has admin) and retention > 3 days)"
+    )
     monkeypatch.setattr(grammar.GRAMMAR, "parse_string", None)
-    assert grammar.parse_rule_item("block if some statement (data in gender and has PURPOSE (has contact))")
+    assert grammar.parse_rule_item(
+        "block if some statement (data in gender and has PURPOSE (has contact) and retention > 40 days)"
+    )
 
 
 def replay(witness):

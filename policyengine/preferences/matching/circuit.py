@@ -19,30 +19,44 @@ from policyengine.model.statement import Statement
 from policyengine.model.vocabulary import Vocabulary
 from policyengine.preferences.matching.core import DATA_GROUPS, Some, Test, needs_a_datum
 from policyengine.preferences.matching.element_tests import ElementTests
-from policyengine.support.bits import positions
+from policyengine.support.bits import at_positions, positions
 
 _REMEMBERED_ELEMENTS = 8192
 
 
 class _Wire(NamedTuple):
-    bit: int
+    place: int
     negated: bool = False
     height: int = 0
 
 
+class _Gates:
+    """Those of one height at one depth."""
+
+    def __init__(self) -> None:
+        self.inputs: list[int] = []
+        self.true_when_set: list[int] = []
+        self.starts: list[int] = []
+        self.ends: list[int] = []
+
+    def masks(self) -> tuple[int, int, int, int]:
+        starts, ends = at_positions(self.starts), at_positions(self.ends)
+        return at_positions(self.inputs), (ends - starts) ^ at_positions(self.true_when_set), starts, ends
+
+
 class _Plan:
-    """What must be worked out for the elements at one depth."""
+    """What must be worked out for the elements at one depth, by the positions of bits."""
 
     def __init__(self) -> None:
         self.tests: dict[Test, list[int]] = defaultdict(list)
-        self.gates: dict[int, list[int]] = defaultdict(lambda: [0, 0, 0, 0])
-        self.invert = 0
-        self.for_any_tag = 0
-        self.by_tag: dict[str, int] = defaultdict(int)
+        self.gates: dict[int, _Gates] = defaultdict(_Gates)
+        self.invert: list[int] = []
+        self.for_any_tag: list[int] = []
+        self.by_tag: dict[str, list[int]] = defaultdict(list)
         """Outputs to add for a tag or, if they are in `for_any_tag`, to leave out."""
         self.needs_data = True
         """A statement here meets nothing unless one of its data does."""
-        self.about_data = 0
+        self.about_data: list[int] = []
         """The bits that data groups ask their children for."""
 
 
@@ -65,11 +79,11 @@ class _Level:
     def __init__(self, plan: _Plan, below: "_Level | None", vocabulary: Vocabulary) -> None:
         self.below = below
         self.tests = ElementTests(plan.tests, vocabulary).passed_by if plan.tests else None
-        self.gates = [tuple(plan.gates[height]) for height in sorted(plan.gates)]
-        self.invert = plan.invert
-        self.about_data = plan.about_data
-        self.for_any_tag = plan.for_any_tag
-        self.outputs = {tag: plan.for_any_tag ^ mask for tag, mask in plan.by_tag.items()}
+        self.gates = [plan.gates[height].masks() for height in sorted(plan.gates)]
+        self.invert = at_positions(plan.invert)
+        self.about_data = at_positions(plan.about_data)
+        self.for_any_tag = at_positions(plan.for_any_tag)
+        self.outputs = {tag: self.for_any_tag ^ at_positions(places) for tag, places in plan.by_tag.items()}
         self.known: dict[Element, int] = {}
         """The bits of shared elements. A match is mostly such look-ups, and takes longer with `lru_cache`."""
         self.idle: set[Element] = set()
@@ -118,7 +132,7 @@ class Circuit:
         self._index_of: dict[int, int] = {}
         self._plans[0].needs_data = False
         for index, condition in enumerate(conditions):
-            self._plans[0].for_any_tag |= self._output(condition, 0)
+            self._plans[0].for_any_tag.append(self._output(condition, 0))
             self._index_of[self._width] = index
         level = None
         for depth in range(len(self._plans) - 1, 0, -1):
@@ -135,15 +149,15 @@ class Circuit:
         """The indexes of all the conditions that the element meets."""
         return [self._index_of[position + 1] for position in positions(self._top.bits(element))]
 
-    def _fresh_bit(self) -> int:
+    def _fresh_place(self) -> int:
         self._width += 1
-        return 1 << (self._width - 1)
+        return self._width - 1
 
     def _output(self, condition: Condition, depth: int) -> int:
         wire = self._wire(condition, depth)
         if wire.negated:
-            self._plans[depth].invert |= wire.bit
-        return wire.bit
+            self._plans[depth].invert.append(wire.place)
+        return wire.place
 
     def _wire(self, condition: Condition, depth: int) -> _Wire:
         """Lays a condition out. Its bit is always the last one taken."""
@@ -151,22 +165,22 @@ class Circuit:
         match condition:
             case Not(part):
                 wire = self._wire(part, depth)
-                return wire._replace(negated=not wire.negated)
+                return _Wire(wire.place, not wire.negated, wire.height)
             case Some(tags, part, excluded):
-                start = 1 << self._width
-                bit = self._output(part, depth + 1)
+                start = self._width
+                place = self._output(part, depth + 1)
                 if tags <= DATA_GROUPS:
-                    self._plans[depth + 2].about_data |= (1 << self._width) - start
+                    self._plans[depth + 2].about_data += range(start, self._width)
                 below = self._plans[depth + 1]
                 if below.needs_data and ("STATEMENT" in tags) != excluded:
                     below.needs_data = needs_a_datum(part)
                 if excluded:
-                    below.for_any_tag |= bit
+                    below.for_any_tag.append(place)
                 for tag in tags:
-                    below.by_tag[tag] |= bit
-                return _Wire(bit)
+                    below.by_tag[tag].append(place)
+                return _Wire(place)
             case AllOf(()):
-                return _Wire(self._fresh_bit(), negated=True)
+                return _Wire(self._fresh_place(), negated=True)
             case AllOf(parts):
                 return self._gate(parts, depth, is_or=False)
         parts = condition.parts if isinstance(condition, AnyOf) else (condition,)
@@ -175,19 +189,19 @@ class Circuit:
         if len(rest) > 1 or (rest and not isinstance(rest[0], Some)):
             return self._gate([*rest, AnyOf(tuple(tests))] if tests else rest, depth, is_or=True)
         # Tests and a child's report are ored together anyway, so they can share a bit and need no gate.
-        bit = self._wire(rest[0], depth).bit if rest else self._fresh_bit()
+        place = self._wire(rest[0], depth).place if rest else self._fresh_place()
         for test in tests:
-            plan.tests[test].append(self._width - 1)
-        return _Wire(bit)
+            plan.tests[test].append(place)
+        return _Wire(place)
 
     def _gate(self, parts: Iterable[Condition], depth: int, is_or: bool) -> _Wire:
-        start = 1 << self._width
+        start = self._width
         wires = [self._wire(part, depth) for part in parts]
-        end = self._fresh_bit()
+        end = self._fresh_place()
         height = 1 + max(wire.height for wire in wires)
-        inputs = sum(wire.bit for wire in wires)
-        true_when_set = sum(wire.bit for wire in wires if wire.negated == is_or)
-        masks = self._plans[depth].gates[height]
-        for index, mask in enumerate((inputs, (end - start) ^ true_when_set, start, end)):
-            masks[index] |= mask
+        gates = self._plans[depth].gates[height]
+        gates.inputs += [wire.place for wire in wires]
+        gates.true_when_set += [wire.place for wire in wires if wire.negated == is_or]
+        gates.starts.append(start)
+        gates.ends.append(end)
         return _Wire(end, is_or, height)

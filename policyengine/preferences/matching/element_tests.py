@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
 from policyengine.model.base_schema import ancestry
 from policyengine.model.elements import Element, Term
@@ -9,6 +10,8 @@ from policyengine.model.vocabulary import ANYTHING, LINKED, Vocabulary
 from policyengine.preferences.matching.core import Chosen, Exceeds, MayBe, Ref, Test, Value, minutes
 from policyengine.preferences.matching.wildcards import Wildcards
 from policyengine.support.bits import at_positions
+
+Key = TypeVar("Key")
 
 
 def ref_ancestry(ref: str) -> list[str]:
@@ -27,41 +30,48 @@ def readable_terms(term: Term, vocabulary: Vocabulary) -> frozenset[str]:
     return vocabulary.expand(term.axis, [name for name in term.names if vocabulary.can_read(term.axis, name)])
 
 
+def _masks(places: Mapping[Key, Sequence[int]]) -> dict[Key, int]:
+    return {key: at_positions(its_places) for key, its_places in places.items()}
+
+
 class ElementTests:
     """Given the positions of some bits for each test, gives the bits of all the tests that an element passes."""
 
     def __init__(self, places: Mapping[Test, Sequence[int]], vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        self._ref_at: dict[str, int] = {}
-        self._ref_below: dict[str, int] = defaultdict(int)
-        self._terms: dict[tuple[str, str], int] = defaultdict(int)
-        self._unreadable: dict[str, int] = defaultdict(int)
-        self._choices: dict[str, int] = defaultdict(int)
-        self._linked = 0
-        self._limits: dict[int, int] = {}
+        refs: dict[str, list[int]] = defaultdict(list)
+        refs_below: dict[str, list[int]] = defaultdict(list)
+        terms: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        unreadable: dict[str, list[int]] = defaultdict(list)
+        choices: dict[str, list[int]] = defaultdict(list)
+        limits: dict[int, list[int]] = defaultdict(list)
+        linked: list[int] = []
         patterns: dict[str, dict[str, Sequence[int]]] = defaultdict(dict)
         for test, its_places in places.items():
-            mask = 0 if isinstance(test, Value) else at_positions(its_places)
             match test:
                 case Value(key, pattern):
                     patterns[key][pattern] = its_places
                 case Ref(ref):
-                    self._ref_at[ref] = mask
+                    refs[ref] += its_places
                     for parent in ref_ancestry(ref):
-                        self._ref_below[parent] |= mask
+                        refs_below[parent] += its_places
                 case MayBe(axis):
                     wanted = wanted_terms(test, vocabulary)
                     for term in wanted:
-                        self._terms[axis, term] |= mask
-                        if term == LINKED and not test.outside:
-                            self._linked |= mask
+                        terms[axis][term] += its_places
+                    if LINKED in wanted and not test.outside:
+                        linked += its_places
                     if wanted and not test.readable:
-                        self._unreadable[axis] |= mask
-                case Chosen(choices):
-                    for choice in choices:
-                        self._choices[choice] |= mask
+                        unreadable[axis] += its_places
+                case Chosen():
+                    for choice in test.choices:
+                        choices[choice] += its_places
                 case Exceeds(limit):
-                    self._limits[limit] = mask
+                    limits[limit] += its_places
+        self._ref_at, self._ref_below = _masks(refs), _masks(refs_below)
+        self._terms = {(axis, term): mask for axis in terms for term, mask in _masks(terms[axis]).items()}
+        self._unreadable, self._choices, self._limits = _masks(unreadable), _masks(choices), _masks(limits)
+        self._linked = at_positions(linked)
         self._values = [(key, Wildcards(by_pattern)) for key, by_pattern in patterns.items()]
 
     def passed_by(self, element: Element) -> int:

@@ -103,10 +103,10 @@ class ConditionReader:
         """The values of a list, with named sets written out."""
         found: dict[str, ListedValue] = {}
         for tree in values.get("entries", [values]):
-            listed = [ListedValue(tree, self._place)]
-            if self._sets and tree["kind"] == "name":
-                listed = self._sets.get(canonical(tree["text"]), listed)
-            found.update((entry.text, entry) for entry in listed)
+            if self._sets and tree["kind"] == "name" and (name := canonical(tree["text"])) in self._sets:
+                found.update((entry.text, entry) for entry in self._sets[name])
+            else:
+                found[tree["text"]] = ListedValue(tree, self._place)
         return list(found.values())
 
     def of_rule(self, item: Tree) -> Condition:
