@@ -106,6 +106,8 @@ class Reasons(Explanation):
             return f"It may not be worth it, whatever you decline: {wording.left_open(words)}."
         if self.origin == "prose" and (declined := list(dict.fromkeys(self._declined.values()))):
             return f"Decline {listing(declined, MOST_ITEMS)}. Then what was read of it is worth it."
+        if (policy := self._case.policy) and self.verdict != "limit" and not optional_terms(policy.statements):
+            return wording.WEIGHED_WITH_NO_CHOICE[self.verdict]
         return wording.WEIGHED[self.verdict]
 
     @cached_property

@@ -17,6 +17,10 @@ WEIGHED: Mapping[Verdict, str] = {
     "limit": "It is worth it only if you decline some of what is optional.",
     "block": "It is not worth it, even if you decline everything optional.",
 }
+WEIGHED_WITH_NO_CHOICE: Mapping[Verdict, str] = {
+    "accept": "It is worth it.",
+    "block": "It is not worth it, and nothing optional was found in it.",
+}
 
 _LINKS: Mapping[Axis, str] = {"purpose": "for ", "recipient": "to ", "retention": ""}
 _TELLS_ITS_OWN_DOUBT = r"\b(?:that|which|whatever) (?:it|the table) "

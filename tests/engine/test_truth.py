@@ -153,3 +153,18 @@ def test_a_datum_is_not_told_with_the_use_of_another(engine):
 def test_what_the_user_came_for_is_not_to_be_declined(engine):
     posting = Statement.of(["photos_videos"], ["current"], ["public"], 30, "opt-in")
     assert engine.decide(Policy([posting])).explanation.advice == "Decline sharing with the public."
+
+
+@pytest.mark.parametrize(
+    ("statements", "reason"),
+    [
+        ("{data: [region], purposes: [current], recipients: [ours]}", "It is worth it."),
+        (
+            "{data: [region], purposes: [current], recipients: [ours], choice: opt-in}",
+            "It is worth it, even if you agree to everything optional.",
+        ),
+    ],
+)
+def test_a_reason_speaks_of_what_is_optional_only_if_something_is(statements, reason):
+    [policy] = read(f"statements: [{statements}]".encode(), source="a.yaml")
+    assert Engine.load().decide(policy).explanation.reason == reason

@@ -7,6 +7,7 @@ from policyengine.formats.prose.claims import (
     CONDITIONS,
     JOINING,
     NEAR,
+    NOTABLE_PURPOSES,
     UNREAD,
     USES_WITHOUT_DATA,
     Act,
@@ -19,6 +20,7 @@ from policyengine.formats.prose.recipients import is_collected_by, is_handed_ove
 
 _VERBS_APART = 4
 _SUBJECT_TO_OBJECT = 7
+_BEFORE_VERB = small_words("before_verb")
 _BEFORE_PASSIVE = small_words("before_passive")
 _AFTER_OTHER_GOODS = small_words("after_other_goods")
 
@@ -29,16 +31,18 @@ def act_in(clause: Clause, recipients: list[Mark], claim: Claim) -> Act | None:
         return "use" if claim.data and _implies_a_use(clause, claim) else None
     if "sell" in acts and "buyer" not in claim.recipients and (claim.data == [UNREAD] or _sells_data(clause)):
         return "sell"
-    if "paid" in claim.cues and acts & {"share", "hand_over"} and claim.mentions_data and claim.says_we:
+    if "paid" in claim.cues and claim.mentions_data and _is_passed_for_pay(clause, recipients, claim):
         return "sell"
     is_passed = recipients and (claim.mentions_data or "referring" in claim.cues) and is_handed_over(clause, recipients)
     # "We collect, use and disclose it to…" names no recipient for any of the purposes that follow.
     is_formula = not recipients and _uses_and_shares(clause) and "legal_actions" not in claim.purposes
+    is_shared = "share" in acts and not is_formula and bool(recipients or _has_sharing_verb(clause))
+    has_sources = claim.says_we and len(recipients) < len(clause.of("recipient"))
     if "sell" in acts and "buyer" in claim.recipients:
         return "share"
     if "share" in acts and not recipients and _is_shared_with_us(clause):
         return "collect"
-    if ("share" in acts and not is_formula) or is_passed or is_collected_by(clause, recipients):
+    if is_shared or is_passed or (not has_sources and is_collected_by(clause, recipients)):
         return "share"
     if "their_cookies" in claim.cues and (acts or claim.purposes):
         return "share"
@@ -53,6 +57,14 @@ def act_in(clause: Clause, recipients: list[Mark], claim: Claim) -> Act | None:
     return "use" if any("we" in clause.words(mark.start - 4, mark.start) for mark in notable) else None
 
 
+def _has_sharing_verb(clause: Clause) -> bool:
+    """As opposed to "a shared password" or "the release of records", from which no recipient can be inferred."""
+    return any(
+        verb.start <= clause.start + 2 or not _BEFORE_VERB.isdisjoint(clause.words(verb.start - 3, verb.start + 1))
+        for verb in clause.of("act", "share")
+    )
+
+
 def _uses_and_shares(clause: Clause) -> bool:
     """Whether sharing is only one verb in a row of them, or has no data after it."""
     verbs = clause.of("act", "use", "share")
@@ -61,6 +73,12 @@ def _uses_and_shares(clause: Clause) -> bool:
         return bool(neighbours)
     objects = (clause.part(verb.end, verb.end + _VERBS_APART) for verb in clause.of("act", "share"))
     return not any(part.mentions_of_data() for part in objects)
+
+
+def _is_passed_for_pay(clause: Clause, recipients: list[Mark], claim: Claim) -> bool:
+    """Not so in "we provide a copy of your data for a fee", where the user gets it."""
+    is_passed = clause.of("act", "share") or (clause.of("act", "hand_over") and clause.of("recipient"))
+    return (claim.says_we and bool(is_passed)) or is_handed_over(clause, recipients)
 
 
 def _implies_a_use(clause: Clause, claim: Claim) -> bool:
@@ -103,14 +121,14 @@ def _sells_data(clause: Clause) -> bool:
             continue
         if clause.words(verb.end - 1, verb.end) == [stem("sale")]:
             # "This may be considered a sale."
-            return bool(mentions)
+            return bool(mentions or clause.of("act", "share") or clause.of("purpose", *NOTABLE_PURPOSES))
         if "we" in before and clause.words(verb.end, verb.end + 2) == ["or", stem("share")]:
             # California's pair of words, which is never said of goods.
             return bool(mentions)
         after = next((mark for mark in mentions if verb.start <= mark.start <= verb.end + 2 * NEAR), None)
         if after and not _are_other_goods(clause.part(verb.end, after.start)):
             return True
-        if _is_object_first(verb, mentions, before):
+        if _is_object_first(verb, mentions, before + clause.words(verb.start, verb.start + 1)):
             return True
     return False
 
@@ -126,15 +144,18 @@ def _is_object_first(verb: Mark, mentions: list[Mark], before: list[str]) -> boo
     earlier = [mark for mark in mentions if mark.start < verb.start]
     if not earlier or "you" in before:
         return False
-    is_relative = "we" in before and verb.start - earlier[-1].end <= NEAR
+    is_relative = "we" in before and verb.start - earlier[-1].end <= _VERBS_APART
     return is_relative or not _BEFORE_PASSIVE.isdisjoint(before)
 
 
 def _is_sold_by_others(verb: Mark, clause: Clause) -> bool:
     """As in "we buy from brokers who sell data". Where the service gave it to them, their sale still counts."""
     before = clause.words(verb.start - 6, verb.start)
-    is_given_to_them = any("who" in clause.words(act.end, verb.start) for act in clause.of("act", "share", "hand_over"))
-    return "who" in before and "we" not in before and not is_given_to_them
+    described = [mark for mark in clause.of("recipient") if clause.words(mark.end, mark.end + 1) == ["that"]]
+    is_theirs = "who" in before or any(0 < verb.start - mark.end <= 6 for mark in described)
+    giving = [act for act in clause.of("act", "share", "hand_over") if act.start < verb.start]
+    is_given_to_them = any("we" in clause.words(act.start - 4, act.start) for act in giving)
+    return is_theirs and "we" not in before and not is_given_to_them
 
 
 def _are_other_goods(between: Clause) -> bool:

@@ -13,6 +13,7 @@ from policyengine.support.periods import DAYS_IN
 
 _NUMBERS = {stem(word): number for word, number in table("prose/grammar")["numbers"].items()}
 _GRACE_DAYS = 180
+_LONGEST_PLAIN_PERIOD = 40
 _BEFORE_PERIOD = small_words("before_period")
 _INSTRUCTING = small_words("instructing")
 _NOT_A_PERIOD = small_words("not_a_period")
@@ -71,7 +72,7 @@ def retentions(sentences: Iterable[Sentence]) -> Iterator[Retention]:
     for sentence in sentences:
         if not (sentence.has("keeping") or "keep" in sentence.names("act")) or sentence.has("right"):
             continue
-        if sentence.has("time_bar"):
+        if sentence.has("time_bar") or _is_of_one_cookie(sentence):
             continue
         data = sentence.names("data")
         periods: list[str | float] = [*_days(sentence.words)] or [*sentence.names("retention")]
@@ -87,6 +88,15 @@ def retentions(sentences: Iterable[Sentence]) -> Iterator[Retention]:
             periods = [each if isinstance(each, str) or each > _GRACE_DAYS else "stated_purpose" for each in periods]
         if periods and not is_denied and (data or (is_general and not is_about_some)):
             yield max((Retention(sentence, data, period) for period in periods), key=lambda each: each.rank)
+
+
+def _is_of_one_cookie(sentence: Sentence) -> bool:
+    """Such as a row of a table of cookies that was saved as text. Its period holds for nothing else."""
+    if sentence.has("one_cookie"):
+        return True
+    opens_with_data = any(mark.family == "data" and mark.start <= 2 for mark in sentence.marks[:3])
+    is_plain = opens_with_data and len(sentence.words) <= _LONGEST_PLAIN_PERIOD
+    return not (is_plain or sentence.has("personal") or {"we", "our", "your"} & {*sentence.words})
 
 
 def _days(words: list[str]) -> Iterator[float]:

@@ -104,7 +104,7 @@ def after(claim: Claim, previous: Claim, is_next: bool) -> Claim:
     """The words "this includes" go on with the act before them, and "we use it for ads" with the data."""
     if claim.is_denied:
         return claim
-    refers = "referring" in claim.cues
+    refers = "referring" in claim.cues and not _names_its_own_subject(claim.sentences[-1])
     spells_out = not claim.act and claim.data and "example" in claim.cues
     if previous.is_passed_on and not is_next and not claim.says_we and not claim.recipients:
         return claim
@@ -113,7 +113,12 @@ def after(claim: Claim, previous: Claim, is_next: bool) -> Claim:
     if spells_out or gives_errands or (not claim.act and claim.purposes and refers):
         taken = taking(claim, previous, act=True, data=not claim.data, purposes=not claim.purposes, recipients=True)
         return replace(taken, choice=previous.choice)
-    if "those" in claim.cues and claim.recipients == [UNSPECIFIED] and _is_exact(previous.recipients):
+    if (
+        "those" in claim.cues
+        and claim.is_passed_on
+        and not _is_exact(claim.recipients)
+        and _is_exact(previous.recipients)
+    ):
         claim = taking(claim, previous, recipients=True, purposes=not claim.purposes)
     is_instance = claim.sentences[-1].words[:2] in (["for", stem("example")], ["for", stem("instance")])
     if is_instance and claim.act and not claim.purposes and claim.is_passed_on == previous.is_passed_on:
@@ -128,6 +133,13 @@ def after(claim: Claim, previous: Claim, is_next: bool) -> Claim:
         # "It is used to show ads."
         claim = by_them(claim, previous)
     return claim
+
+
+def _names_its_own_subject(sentence: Sentence) -> bool:
+    """In "if you post personal information, such information is public", the words refer to nothing earlier."""
+    personal = next((mark for mark in sentence.marks if mark.name == "personal"), None)
+    referring = next((mark for mark in sentence.marks if mark.name == "referring"), None)
+    return bool(personal and referring and personal.end <= referring.start)
 
 
 def by_them(claim: Claim, others: Claim) -> Claim:

@@ -177,7 +177,7 @@ def _leans_on(section: Claim, claim: Claim, is_item: bool, has_label: bool) -> b
 
 def _refers_back(claim: Claim) -> bool:
     """Whether the first words of a paragraph lean on the one before. Under a label of its own, they do not."""
-    return "referring" in claim.cues and ":" not in claim.sentences[-1].words[:LONGEST_LABEL]
+    return not claim.cues.isdisjoint(["referring", "those"]) and ":" not in claim.sentences[-1].words[:LONGEST_LABEL]
 
 
 def _is_referable(claim: Claim) -> bool:

@@ -43,6 +43,9 @@ def claim_in(clause: Clause) -> Claim:
     claim.act = act_in(clause, recipients, claim)
     if claim.act == "sell" and sells_unnamed_data(clause):
         claim.data = []
+    if claim.act == "sell" and not claim.mentions_data:
+        # "Our sharing may count as a sale."
+        claim.cues |= {"information"}
     if "consent" in cues and _is_asked(clause, claim):
         claim.choice = "opt-in"
     if claim.is_passed_on:
@@ -69,6 +72,10 @@ def _is_asked(clause: Clause, claim: Claim) -> bool:
         return False
     # In "with our vendors, or with others at your direction", the vendors get it whatever you say.
     asking = clause.of("cue", "consent")
+    later = clause.part(asking[-1].end, clause.end)
+    if any(";" in later.words(later.start, mark.start) for mark in later.of("recipient")):
+        # A list that has been run together: "with your consent; with our vendors; …".
+        return False
     if len(claim.data) > 1 and all("other" in clause.words(mark.start - 3, mark.start) for mark in asking):
         # "Your name, your age and any other data that you choose to share."
         return False

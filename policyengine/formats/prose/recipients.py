@@ -151,6 +151,7 @@ def is_done_by_them(clause: Clause) -> bool:
     if act is None:
         return False
     before = clause.words(act.start - 5, act.start + 1)
-    if "we" in before or "you" in before or any(mark.end <= act.start for mark in clause.of("data")):
+    is_ours = "we" in before or "you" in before or "us" in clause.words(act.start, act.end)
+    if is_ours or any(mark.end <= act.start for mark in clause.of("data")):
         return False
     return stem("they") in before or any(0 <= act.start - mark.end <= NEAR for mark in clause.of("cue", "those"))

@@ -55,7 +55,7 @@ def _unclear_sales(text: Text, claims: list[Claim]) -> Iterator[Remark]:
 
 
 def _speaks_of_selling_data(sentence: Sentence) -> bool:
-    is_asserted = sentence.text.endswith(".") and "if" not in sentence.words[:2]
+    is_asserted = sentence.text.endswith((".", ":")) and "if" not in sentence.words[:2]
     if not is_asserted or "buyer" in sentence.names("recipient") or not sentence.cues.isdisjoint(_NO_SALE):
         return False
     whole = Clause(sentence, 0, len(sentence.words), sentence.marks)

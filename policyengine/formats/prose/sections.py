@@ -197,7 +197,7 @@ def _heading_of(passage: Passage, sentences: list[Sentence]) -> _Heading:
 
 def _stands_alone(claim: Claim) -> bool:
     if claim.act == "sell":
-        return not claim.sentences[-1].has("categories")
+        return claim.sentences[-1].cues.isdisjoint(["categories", "ways"])
     return claim.is_denied or bool(claim.data and not claim.is_passed_on)
 
 
@@ -207,6 +207,9 @@ def _as_lead(claims: list[Claim]) -> Claim:
     if last.is_denied and not last.mentions_data and not claims[0].is_denied:
         # "We collect the following, and do not use it to contact you:"
         return claims[0]
+    if last.act == "sell" and not last.is_denied and last.cues & {"ways", "categories"} == {"ways"}:
+        # Under "we may use, sell or disclose it in these cases:", an item does not say which of them it is.
+        return last if last.sentences[-1].names("act") == ["sell"] else replace(last, act="share")
     if last.is_denied and "exception" in last.cues:
         act = "share" if last.is_passed_on else last.act
         return replace(last, act=act, is_denied=False, purposes=[], choice="always")

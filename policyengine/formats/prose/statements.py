@@ -77,7 +77,7 @@ def _flows(claim: Claim) -> Iterator[_Flow]:
     if not claim.is_passed_on:
         return
     recipients = claim.recipients or [UNSPECIFIED]
-    if claim.act == "sell":
+    if claim.act == "sell" and "buyer" not in recipients:
         buyers = [key for key in recipients if key not in _NEVER_BUYERS]
         for key in buyers or [UNSPECIFIED]:
             yield _Flow(claim, key, (SALE, *(name for name in purposes if name not in _LEGAL)))
@@ -268,6 +268,10 @@ class _Whole:
             return
         if "sensitive" in flow.claim.cues and "personal" not in flow.claim.cues:
             words, units = "sensitive information", sorted(self.collected.keys() & _SENSITIVE)
+            if not units and SALE in flow.purposes:
+                # It has some, though it does not say which.
+                yield [Broad(words, ("sensitive",))], "always"
+                return
         else:
             words, units = "personal information", sorted(self.collected.keys() - self._held_back(flow))
         always = tuple(unit for unit in units if self.collected[unit] == "always")

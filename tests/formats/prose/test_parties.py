@@ -25,6 +25,13 @@ WHO_GETS_IT = {
     "Our pages have social media buttons. These buttons may collect your IP address.": [
         "ip_address | ~ | other_recipient"
     ],
+    "A cookie is set whenever a shared password is requested.": ["cookie password | ~ | ours"],
+    "We work with resellers. Such third parties will provide us with your gender.": ["gender | ~ | ours"],
+    "Third-party data collection: we may receive your gender from third parties.": ["gender | ~ | ours"],
+    "We give your age to vendors.\n\nYour gender may be shared with these parties.": [
+        "age | ~ | service_providers",
+        "gender | ~ | service_providers",
+    ],
     "When you log in with Facebook, we get your gender.": ["gender | ~ | ours"],
     "We keep your gender to provide our service to other users.": ["gender | current | ours"],
     "We collect your gender, by itself or through third parties.": [
@@ -51,6 +58,28 @@ SALES = {
     "We give your gender to retailers who pay us.": ["gender | company_revenue | other_recipient"],
     "Selling your gender is something we would never do.": [],
     "Vendors are restricted from selling your gender.": [],
+    "We may give your gender to firms to whom we sell or transfer parts of our business.": ["gender | admin | ours"],
+    "Your gender is shared with partners who sell such products.": ["gender | ~ | other_recipient"],
+    "We may use, sell or disclose your gender in these cases:\n\n- When a court asks": [
+        "gender | ~ | ours",
+        "gender | legal_actions | authorities",
+    ],
+    "Our sharing with advertisers may be considered a sale.": ["personal_information | company_revenue | advertisers"],
+    "While we do not sell data for money, our use of cookies constitutes a sale.": [
+        "cookie | company_revenue | other_recipient"
+    ],
+    "Your gender may be licensed to third parties.": ["gender | company_revenue | other_recipient"],
+    "We receive a fee from lenders when we pass your gender to them.": [
+        "gender | ~ | ours",
+        "gender | company_revenue | other_recipient",
+    ],
+    "Your gender may be sold or transferred as part of that transaction.": ["gender | admin | ours"],
+    "We ask for your driver's license information.": ["government_id | ~ | ours"],
+    "We get your gender from partners that buy or sell data.": ["gender | ~ | ours"],
+    "We forbid our partners to sell your gender.": [],
+    "We license consumer data to our clients.": ["personal_information | company_revenue | other_recipient"],
+    "We may send you a copy of your personal data for a fee.": [],
+    "We may sell your sensitive personal data.": ["sensitive | company_revenue | other_recipient"],
     "- Sale of personal information": [],
     "- The categories of third parties to whom personal data was sold.": [],
     "We get your gender from brokers who supply or resell data.": ["gender | ~ | ours"],
@@ -65,6 +94,8 @@ CHOICES_AND_PERIODS = {
     "With your consent (for offers). We ask first. We share your gender with partners.": [
         "gender | ~ | other_recipient | opt-in"
     ],
+    "We log your gender. The cookie on your system expires after 24 months.": ["gender | ~ | ours"],
+    "We share your gender with your consent; with vendors.": ["gender | ~ | service_providers"],
     "We will still use cookies to count visits. You can opt out.": ["cookie | analytics | ours"],
     "We keep your gender for thirty days.": ["gender | ~ | ours | 30 days"],
     "We keep your gender for twenty-four days.": ["gender | ~ | ours | 24 days"],
