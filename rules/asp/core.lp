@@ -15,12 +15,14 @@ asked(D,M) :- reaches(C,_,M), some(C,D).
 
 reaches(C,N,M) :- asked(C,N), some(C,_), not excluded(C), child(N,M), element(M,T), tag(C,T).
 reaches(C,N,M) :- asked(C,N), excluded(C), child(N,M), element(M,T), not tag(C,T).
+% With D and M in one atom, grounding looks C up by them. Otherwise it may try every rule for each pair.
+rests_on(C,N,D,M) :- reaches(C,N,M), some(C,D).
 
 holds(C,N) :- asked(C,N), passes(C,N).
 holds(C,N) :- asked(C,N), negation(C), part(C,D), not holds(D,N).
 holds(C,N) :- asked(C,N), all(C), holds(D,N) : part(C,D).
 holds(C,N) :- asked(C,N), any(C), part(C,D), holds(D,N).
-holds(C,N) :- reaches(C,N,M), not absent(M), some(C,D), holds(D,M).
+holds(C,N) :- rests_on(C,N,D,M), not absent(M), holds(D,M).
 
 % The first true rule decides.
 fires(I) :- rule(I,_,C), holds(C,0).
