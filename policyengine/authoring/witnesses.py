@@ -74,7 +74,7 @@ def _native(policy: Filled) -> str:
     for group in policy.inside("DISPUTES-GROUP"):
         fields["disputes"] = [option.element.attributes["resolution-type"] for option in group.options]
     fields["statements"] = list(map(_native_statement, policy.inside("STATEMENT")))
-    return yaml.dump(fields, Dumper=yaml.CSafeDumper, default_flow_style=None, sort_keys=False)
+    return yaml.safe_dump(fields, default_flow_style=None, sort_keys=False)
 
 
 def _native_statement(statement: Filled) -> dict[str, Any]:
