@@ -1,30 +1,46 @@
-"""XML from strangers."""
+"""XML from strangers. Importing lxml is a tenth of a `check`, so that waits until there is some to read."""
 
 import re
 from contextlib import suppress
-from typing import TypeAlias
-
-from lxml import etree
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from policyengine.model.diagnostics import InputError, error
+from policyengine.support.interrupts import interrupts_deferred
+
+if TYPE_CHECKING:
+    from lxml import etree
+
+    XmlElement: TypeAlias = etree._Element
+else:
+    XmlElement = Any
 
 MAX_DEPTH = 64
 MAX_TAGS = 500_000
 
-XmlElement: TypeAlias = etree._Element
-
 TOO_DEEP = error("too-deep", f"nested deeper than the limit of {MAX_DEPTH} levels", "flatten the document")
 
-_PARSER = etree.XMLParser(
-    resolve_entities=False,
-    load_dtd=False,
-    no_network=True,
-    remove_blank_text=True,
-    remove_comments=True,
-    remove_pis=True,
-)
 _LATE_DECLARATION = re.compile(rb"(\s+)(<\?xml[^>]*>)")
 _DECLARED_ENCODING = re.compile(r"""\s*<\?xml[^>]*?\sencoding\s*=\s*["']([\w.-]+)""")
+
+
+@cache
+def _lxml() -> Any:
+    with interrupts_deferred():
+        from lxml import etree
+    return etree
+
+
+@cache
+def _parser() -> Any:
+    return _lxml().XMLParser(
+        resolve_entities=False,
+        load_dtd=False,
+        no_network=True,
+        remove_blank_text=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
 
 
 def encoding_of(text: str) -> str:
@@ -47,8 +63,9 @@ def parse_xml(data: bytes, source: str) -> XmlElement:
     # Templates often print blank lines first. Moving them keeps the line numbers.
     if late := _LATE_DECLARATION.match(data):
         data = late[2] + late[1] + data[late.end() :]
+    etree = _lxml()
     try:
-        root = etree.fromstring(data, _PARSER)
+        root: XmlElement = etree.fromstring(data, _parser())
     except etree.XMLSyntaxError as failure:
         cause = re.sub(r", line \d+, column \d+$", "", failure.msg or "").strip()
         fault = error("syntax", f"not well-formed XML: {cause[:200]}", "mend the XML at this place")
@@ -60,6 +77,12 @@ def parse_xml(data: bytes, source: str) -> XmlElement:
         fault = error("entity", "XML entities are never expanded", "write their text in their place")
         raise InputError(fault.at(source, 1))
     return root
+
+
+def xml_of(element: XmlElement) -> str:
+    """The element written out, without the text that follows it."""
+    written: str = _lxml().tostring(element, encoding=str, with_tail=False)
+    return written
 
 
 def local_name(element: XmlElement) -> str:

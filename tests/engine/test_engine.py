@@ -117,6 +117,11 @@ def test_a_plain_check_imports_nothing_heavy(examples, tmp_path, monkeypatch):
     }
 
 
+def test_only_xml_imports_lxml(examples):
+    result = command("-X", "importtime", "-m", "policyengine", "check", examples / "tcf/profilo-storage.json")
+    assert result.stdout and "clingo" in result.stderr and "lxml" not in result.stderr
+
+
 def test_a_damaged_or_unwritable_cache_changes_nothing(examples, tmp_path, monkeypatch, write):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     arguments = ["-m", "policyengine", "check", examples / "p3p/bookshop.xml"]

@@ -10,9 +10,7 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any
 
-from lxml import etree
-
-from policyengine.inputs.markup import XmlElement
+from policyengine.inputs.markup import XmlElement, xml_of
 from policyengine.model.elements import Element, Group
 
 ReadAlone = Callable[[str, str], Element | None]
@@ -88,7 +86,7 @@ class Shortcuts:
 
     def part(self, xml: XmlElement, tag: str, parent: str) -> Element | None:
         """A child of a policy, statement or data group, other than a statement."""
-        written = etree.tostring(xml, encoding=str, with_tail=False)
+        written = xml_of(xml)
         try:
             if tag in _WORDED:
                 return self._worded(written, tag, parent)
@@ -102,7 +100,7 @@ class Shortcuts:
 
     def statement_parts(self, xml: XmlElement) -> list[Element] | None:
         """The children of a statement, if they are the usual ones."""
-        if not (found := _USUAL_STATEMENT.fullmatch(etree.tostring(xml, encoding=str, with_tail=False))):
+        if not (found := _USUAL_STATEMENT.fullmatch(xml_of(xml))):
             return None
         before, consequence, after, purposes, recipients, retention, data = found.groups()
         known = self._known["STATEMENT"]
