@@ -1,6 +1,6 @@
 """From what is known of a request to a ruling. Nothing here waits, or touches the network or the disk."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,9 +13,11 @@ from policyengine.gateway.lists import Listing, Lists
 from policyengine.gateway.request import Party, Request, Resource
 from policyengine.gateway.ruling import Basis, Ruling, Treatment, strictest
 from policyengine.gateway.site import Declared, Site
+from policyengine.inputs.address_patterns import url_patterns
 from policyengine.model.policy import Policy
 from policyengine.model.rules import Has, Rule, Verdict
 from policyengine.personal import PersonalEngine
+from policyengine.preferences.matching import evidence
 from policyengine.preferences.matching.matcher import patterns
 from policyengine.preferences.matching.wildcards import Wildcards
 from policyengine.profile import service_of
@@ -25,6 +27,7 @@ _REMEMBERED = 4096
 _REMEMBERED_WITH_POLICIES = 1024
 """Fewer, since each may keep a site's policies and their explanation alive."""
 _ANY_HOST = "host.invalid"
+_ANY_URL = f"https://{_ANY_HOST}/"
 _TREATMENTS: Mapping[Verdict, Treatment] = {"accept": "pass", "limit": "limit", "block": "block"}
 _PASSES = "It passes, with a request not to sell or share your data."
 
@@ -53,6 +56,17 @@ class Case:
     """The ruling without the site's word, once it has been worked out."""
 
 
+class _Patterns:
+    """Tell the values that some patterns treat otherwise than they treat a stand-in."""
+
+    def __init__(self, patterns: Iterable[str], stand_in: str) -> None:
+        self._matching = Wildcards({pattern: [number] for number, pattern in enumerate(patterns)}).matching
+        self._usual = self._matching(stand_in)
+
+    def single_out(self, value: str) -> bool:
+        return self._matching(value) != self._usual
+
+
 class Judge:
     """One engine, with the user's choices, the local declarations and the lists. A change makes a new judge."""
 
@@ -76,9 +90,8 @@ class Judge:
         asked = {attribute for rule in engine.ruleset.rules for attribute in _asked_of_requests(rule)}
         self._keys_read = {key for key, _ in asked}
         self._reads_urls = not self._keys_read <= {"host", "third-party", "site", "resource"}
-        hosts = (pattern for key, pattern in asked if key == "host")
-        self._host_patterns = Wildcards({pattern: [number] for number, pattern in enumerate(hosts)})
-        self._met_by_any_host = self._host_patterns.matching(_ANY_HOST)
+        self._hosts = _Patterns([pattern for key, pattern in asked if key == "host"], _ANY_HOST)
+        self._urls = _Patterns([each for key, url in asked if key == "uri" for each in url_patterns(url)], _ANY_URL)
         self._services = engine.snapshot.services() if isinstance(engine, PersonalEngine) else frozenset()
         self._final_rules = set(_blocking_whatever_is_declared(engine.ruleset.rules))
         self._case = lru_cache(_REMEMBERED)(self._open_case)
@@ -132,7 +145,7 @@ class Judge:
     ) -> Case:
         site = page and service_of(page)
         facts = _Facts(
-            url=url if self._reads_urls or self._is_singled_out(host) else f"https://{_ANY_HOST}",
+            url=url if self._is_singled_out(url, host) else _ANY_URL,
             third_party=party == "third",
             site=site if "site" in self._keys_read else None,
             resource=resource if "resource" in self._keys_read else None,
@@ -150,13 +163,13 @@ class Judge:
         settled = settled._replace(host=host, site=site, listing=listing)
         return Case(host, site, facts, settled=settled, offline=settled)
 
-    def _is_singled_out(self, host: str) -> bool:
-        """Whether a rule or the profile may tell it from any other host."""
-        if self._services and service_of(host) in self._services:
+    def _is_singled_out(self, url: str, host: str) -> bool:
+        """Whether a rule or the profile may tell it from any other address."""
+        if "xn--" in host or (self._services and service_of(host) in self._services):
             return True
-        if "host" not in self._keys_read:
-            return False
-        return "xn--" in host or self._host_patterns.matching(host) != self._met_by_any_host
+        if "host" in self._keys_read and self._hosts.single_out(host):
+            return True
+        return self._reads_urls and self._urls.single_out(evidence.request(url, False).children[0].attributes["uri"])
 
     def _claims_on(self, host: str, party: Party, resource: Resource) -> tuple[Policy, ...]:
         """Anyone can claim any domain, so no claim stands between the user and what may be a page that they go to."""
