@@ -37,7 +37,7 @@ def sdk_items(inventory: Inventory, every: bool = False) -> Iterator[Item]:
         for stand_in in inventory.stand_ins(store):
             stand_ins[stand_in.entry][store] = stand_in
     judged = {sdk for sdk in inventory.sdks if sdk.manifests}
-    for by_store in stand_ins.values():
+    for by_store in (row for of_entry in stand_ins.values() for row in _rows(of_entry)):
         lead = next(iter(by_store.values()))
         is_whole = lead.name == lead.sdks[0].dependency.name
         judged.update(lead.sdks[:1] if is_whole else ())
@@ -48,6 +48,13 @@ def sdk_items(inventory: Inventory, every: bool = False) -> Iterator[Item]:
     for unresolved in inventory.unresolved:
         unread = Dependency(unresolved.name, None, None, unresolved.file, unresolved.fault.line)
         yield _silent(unread, "unknown-sdk", [unresolved.fault._replace(severity="error")])
+
+
+def _rows(by_store: Mapping[Store, StandIn]) -> list[Mapping[Store, StandIn]]:
+    """An Android package is judged apart from the iOS one, or a rule or exception for either would let both pass."""
+    if len(by_store) > 1 and not set(by_store["play"].sdks) <= set(by_store["apple"].sdks):
+        return [{store: stand_in} for store, stand_in in by_store.items()]
+    return [by_store]
 
 
 def _manifest_items(inventory: Inventory) -> Iterator[Item]:

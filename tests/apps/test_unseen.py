@@ -366,3 +366,11 @@ def test_the_names_and_the_rest_add_up_where_a_pod_and_a_package_share_a_name(pr
     assert "7 dependencies are not installed, so what they collect is not known (a, b, c and 4 more)" in said(
         run("sdks", project(files))
     )
+
+
+def test_a_rule_for_an_ios_package_does_not_pass_its_android_twin(project, run, write):
+    android = "com.google.android.gms:play-services-ads"
+    app = project({"Podfile.lock": podfile_lock("Google-Mobile-Ads-SDK"), "build.gradle": gradle(android)})
+    rules = write("r.rules", 'accept if sdk is "Google-Mobile-Ads-SDK"\notherwise block\n')
+    rows = run("check", app, "--rules", rules, "--format", "json").objects
+    assert {row["name"]: row["verdict"] for row in rows} == {"Google-Mobile-Ads-SDK": "accept", android: "block"}

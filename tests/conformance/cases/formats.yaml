@@ -28,3 +28,16 @@
   text: '<POLICY xmlns="http://www.w3.org/2002/01/P3Pv1"><STATEMENT><DATA-GROUP>'
   verdict: error
   says: [not well-formed]
+- note: an identity certificate is an ID, and no password
+  file: certificate.xml
+  text: |
+    <POLICY xmlns="http://www.w3.org/2002/01/P3Pv1" name="p" discuri="https://a.example/privacy">
+      <ENTITY><DATA-GROUP><DATA ref="#business.name">A</DATA></DATA-GROUP></ENTITY>
+      <ACCESS><nonident/></ACCESS>
+      <STATEMENT>
+        <PURPOSE><current/></PURPOSE><RECIPIENT><ours/></RECIPIENT><RETENTION><no-retention/></RETENTION>
+        <DATA-GROUP><DATA ref="#user.cert"/></DATA-GROUP>
+      </STATEMENT>
+    </POLICY>
+  rules: block "No passwords" if some statement (data in [password])
+  verdict: accept
