@@ -77,7 +77,9 @@ class _Search:
         It takes a lenient rule that it is not shown to accept everything. No set that is enough is then ruled out.
         """
         matcher = self._arbiter.matcher
-        shown = {rule.index for rule in matcher.rules[:RULES_AT_FIRST]}
+        # A few rules are shown whole, so that one compiled program serves every policy.
+        candidates = matcher.rules if len(matcher.rules) <= RULES_AT_FIRST else self._possible
+        shown = {rule.index for rule in candidates[:RULES_AT_FIRST]}
         while True:
             hidden = [rule for rule in self._possible if rule.index not in shown]
             end = next((rule.index for rule in hidden if _is_lenient(rule)), None)
