@@ -1,6 +1,9 @@
 """Finds the rules that do not do what they seem to. Every witness is replayed through the real matcher."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 from policyengine.authoring.search import Search
@@ -17,10 +20,13 @@ from policyengine.model.vocabulary import ANYTHING
 from policyengine.preferences.matching.core import Some, signed
 from policyengine.preferences.matching.element_tests import ref_ancestry
 from policyengine.preferences.text.writer import spell
+from policyengine.support.parallel import ordered_map
 from policyengine.support.text import listing
 
 MOST_CONFLICTS = 3
 """For each rule. Rules about different data nearly all overlap, so more would only be noise."""
+
+RULES_IN_A_STAGE = 125
 
 _SIDE = "rules"
 _STRANGER = "stranger.example"
@@ -54,6 +60,19 @@ class LintFinding(NamedTuple):
         indexes = [rule.index for rule in self.rules]
         fields = {key: value for key, value in self._asdict().items() if key != "fault"}
         return fields | {"rules": indexes} | shown.to_dict() | {"source": source, "line": line}
+
+
+def findings_by_rule(engine: Engine, workers: int) -> Iterator[list[LintFinding]]:
+    """For each rule in order. The stages are the same however many workers there are, and so are the findings."""
+    starts = range(0, len(engine.ruleset.rules), RULES_IN_A_STAGE)
+    return chain.from_iterable(ordered_map(partial(_stage, engine), starts, workers))
+
+
+def _stage(engine: Engine, start: int) -> list[list[LintFinding]]:
+    """Later rules do not bear on a rule, and each that the solver is shown slows every question."""
+    rules = engine.ruleset.rules[: start + RULES_IN_A_STAGE]
+    linter = Linter(Engine(replace(engine.ruleset, rules=rules), engine.catalogue, engine.weights, prior=engine.prior))
+    return [list(linter.findings(rule)) for rule in rules[start:]]
 
 
 class Linter:

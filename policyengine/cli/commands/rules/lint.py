@@ -2,12 +2,13 @@ from collections import Counter
 
 import click
 
-from policyengine.authoring.lint import Linter, LintFinding
+from policyengine.authoring.lint import LintFinding, findings_by_rule
 from policyengine.cli.commands.rules._witness import show_witness
 from policyengine.cli.options import RULES, actions_option, format_option
 from policyengine.cli.terminal import progress, show_diagnostics, show_json
 from policyengine.engine.engine import Engine
 from policyengine.preferences.text.reader import AFTER_OTHERWISE
+from policyengine.support.parallel import cores
 from policyengine.support.text import counted, plain
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
@@ -36,11 +37,11 @@ def lint(file: str, actions: str | None, notes: bool, output: str) -> None:
             show_json(found.to_dict())
     else:
         show_diagnostics(faults)
-    linter, rules = Linter(engine), engine.ruleset.rules
+    rules = engine.ruleset.rules
     totals: Counter[str] = Counter(fault.severity for fault in faults)
     hidden = 0
-    for rule in progress(rules, "Analysing"):
-        for finding in linter.findings(rule):
+    for findings in progress(findings_by_rule(engine, cores()), "Analysing", len(rules)):
+        for finding in findings:
             totals[finding.severity] += 1
             if output == "json":
                 show_json(finding.to_dict())

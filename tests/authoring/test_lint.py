@@ -1,0 +1,16 @@
+"""Lint of more rules than one stage holds."""
+
+import pytest
+
+from policyengine import Engine
+from policyengine.authoring.lint import RULES_IN_A_STAGE, findings_by_rule
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_rule_is_held_against_those_of_earlier_stages(monkeypatch, workers):
+    monkeypatch.setattr("policyengine.support.parallel.PATIENCE", 0)
+    hosts = [f"site{number}.example" for number in range(3 * RULES_IN_A_STAGE)]
+    engine = Engine.from_text("\n".join(f'block if host is "{host}"' for host in [*hosts, hosts[0]]))
+    *sound, [last] = findings_by_rule(engine, workers)
+    assert sound == [[]] * len(hosts)
+    assert (last.code, [rule.index for rule in last.rules]) == ("shadowed", [len(hosts) + 1, 1])
