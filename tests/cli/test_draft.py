@@ -120,3 +120,10 @@ def test_p3p_says_what_it_had_to_assume(run, examples):
 def test_a_capture_is_refused_with_what_to_do_instead(run, write):
     result = run("draft", write("site.har", '{"log": {"entries": []}}'))
     assert (result.exit_code, "`policyengine check` judges its hosts" in result.stderr) == (2, True)
+
+
+def test_what_a_draft_cannot_hold_is_said(run, write, examples):
+    form = (examples / "stores/data_safety.csv").read_text()
+    unencrypted = form.replace("ENCRYPTED_IN_TRANSIT,,true", "ENCRYPTED_IN_TRANSIT,,false")
+    assert "encrypted" not in run("draft", write("a.csv", form)).stderr
+    assert "Not all of the data is encrypted in transit." in run("draft", write("b.csv", unencrypted)).stderr

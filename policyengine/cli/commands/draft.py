@@ -82,13 +82,15 @@ def _policies(arguments: tuple[str, ...], input_format: str | None, failures: li
                 fail(_CAPTURE.at(item.source))
             for policy in contents.policies:
                 is_empty = False
-                show_diagnostics([*policy.diagnostics, *_unread(policy)])
+                show_diagnostics([*policy.diagnostics, *_left_out(policy)])
                 yield policy
         if is_empty:
             fail(nothing_found(argument))
 
 
-def _unread(policy: Policy) -> Iterator[Diagnostic]:
+def _left_out(policy: Policy) -> Iterator[Diagnostic]:
+    for caution in policy.cautions:
+        yield warning("left-out", f"a draft has no place for this: {caution}").at(policy.source)
     for remark in policy.remarks:
         if remark.kind == "unread":
             fault = warning("unread", f"cannot tell which data is meant in {quote(remark.quote)}", "name it by hand")
