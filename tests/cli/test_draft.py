@@ -1,5 +1,7 @@
 """`draft`, in our own format and as P3P."""
 
+from pathlib import Path
+
 import pytest
 import yaml
 from lxml import etree
@@ -127,3 +129,13 @@ def test_what_a_draft_cannot_hold_is_said(run, write, examples):
     unencrypted = form.replace("ENCRYPTED_IN_TRANSIT,,true", "ENCRYPTED_IN_TRANSIT,,false")
     assert "encrypted" not in run("draft", write("a.csv", form)).stderr
     assert "Not all of the data is encrypted in transit." in run("draft", write("b.csv", unencrypted)).stderr
+
+
+def test_a_stored_draft_opens_whole():
+    path = Path(__file__).parents[1] / "stored/draft-1.yaml"
+    stored = yaml.safe_load(path.read_text())
+    [policy] = read(path)
+    assert policy.origin == "prose"
+    assert [list(each.quotes) for each in policy.statements] == [each["quotes"] for each in stored["statements"]]
+    assert [each.quote for each in policy.remarks] == [each["quote"] for each in stored["remarks"]]
+    assert {each.kind for each in policy.remarks} == {"denial", "opt-out", "retention", "unclear"}
