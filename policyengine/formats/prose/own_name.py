@@ -35,10 +35,17 @@ def own_name_in(texts: Sequence[str]) -> OwnName | None:
     uses = Counter[str]()
     for verb in re.finditer(_BEFORE_VERB, whole):
         before = whole[max(0, verb.start() - _LONGEST_NAME) : verb.start()].split()
-        if before and before[-1][0].isupper() and before[-1].lower() not in _NOT_NAMES:
-            uses[before[-1]] += 1
+        if name := _name_at_end(before):
+            uses[name] += 1
     opening = whole[:_OPENING]
     for name, count in uses.most_common(3):
         if count >= _FEWEST_USES and name in opening:
             return OwnName(name)
     return None
+
+
+def _name_at_end(words: list[str]) -> str | None:
+    """One word, or two if the last is in capitals, as in "Acme IT" and "Acme LLC"."""
+    if len(words) > 1 and words[-1].isupper() and words[-2].istitle() and words[-2].lower() not in _NOT_NAMES:
+        return " ".join(words[-2:])
+    return words[-1] if words and words[-1][0].isupper() and words[-1].lower() not in _NOT_NAMES else None

@@ -115,11 +115,23 @@ def is_collected_by(clause: Clause, recipients: list[Mark]) -> bool:
     """Whether a recipient takes the data itself, or is engaged to."""
     acts = clause.of("act", "collect", "use", "engage")
     for recipient in filter(is_company, recipients):
+        gives_to_us = _gives_to_us(recipient, acts, clause)
         for act in acts:
+            # A company that the service itself engages to report to it has gathered the data first.
+            if gives_to_us and act.name == "engage" and "we" not in clause.words(act.start - 4, act.start):
+                continue
             is_first = act.start >= recipient.end - 1 and act.start > recipient.start
             if _is_subject(recipient, act, clause) if is_first else _is_agent(recipient, act, clause):
                 return True
     return False
+
+
+def _gives_to_us(recipient: Mark, acts: list[Mark], clause: Clause) -> bool:
+    """As in "if you allow a social network to make it available to us"."""
+    following = next((act for act in acts if act.start >= recipient.end), None)
+    if following is None or following.name != "collect" or following.start > recipient.end + 2:
+        return False
+    return clause.words(following.end - 1, following.end) == ["us"]
 
 
 def _is_subject(recipient: Mark, act: Mark, clause: Clause) -> bool:

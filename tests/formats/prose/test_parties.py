@@ -32,6 +32,17 @@ WHO_GETS_IT = {
         "age | ~ | service_providers",
         "gender | ~ | service_providers",
     ],
+    "Acme IT runs this. Acme IT may call. Acme IT will write.\n\n"
+    "You may allow social networks to make your gender available to Acme IT.": ["gender | ~ | ours"],
+    "If you buy from other users, we disclose your gender to these users to help them improve their business.": [
+        "gender | current | same"
+    ],
+    "We use cookies and ad serving technology from Google.": [
+        "cookie | advertising | ours",
+        "cookie | advertising | advertisers",
+    ],
+    "We use your photos to create systems and models.": ["photos_videos | ai_training | ours"],
+    "We hire third parties to give us reports. They record your IP address.": ["ip_address | ~ | other_recipient"],
     "When you log in with Facebook, we get your gender.": ["gender | ~ | ours"],
     "We keep your gender to provide our service to other users.": ["gender | current | ours"],
     "We collect your gender, by itself or through third parties.": [
