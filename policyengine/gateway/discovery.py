@@ -19,6 +19,7 @@ from policyengine.model.policy import Policy
 
 WELL_KNOWN = "/w3c/p3p.xml"
 SECONDS = 3.0
+MOST_SECONDS = 60
 LARGEST_FILE = 128 * 1024
 LARGEST_SITE = 512 * 1024
 PAGE_START = 32 * 1024

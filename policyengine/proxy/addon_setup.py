@@ -11,6 +11,7 @@ from mitmproxy import ctx, exceptions
 from mitmproxy.addonmanager import Loader
 
 from policyengine.gateway import Gateway, Settings
+from policyengine.gateway.discovery import MOST_SECONDS, SECONDS
 from policyengine.gateway.fetching import Fetcher
 from policyengine.model.diagnostics import InputError
 
@@ -22,6 +23,7 @@ _OPTIONS: dict[str, tuple[Any, object, str]] = {
     "network": (str | None, None, "Utilities for the actions, in XMLBIF."),
     "declarations": (Sequence[str], [], "Folders of declarations that name hosts."),
     "report_only": (bool, False, "Log each decision, and enforce none."),
+    "discovery_seconds": (int, int(SECONDS), "How long the first request to a site may wait for its policy."),
 }
 
 _logger = logging.getLogger(__name__)
@@ -60,8 +62,12 @@ class GatewayAddon:
             self.gateway.sites.fetcher = Fetcher(tls=_upstream_trust())
 
     def _open(self, stack: ExitStack) -> None:
+        settings = Settings(**{name: getattr(ctx.options, f"{KEY}_{name}") for name in _OPTIONS})
+        if not 0 < settings.discovery_seconds <= MOST_SECONDS:
+            message = f"{KEY}_discovery_seconds must be from 1 to {MOST_SECONDS}"
+            raise exceptions.OptionsError(message)  # type: ignore[no-untyped-call]
         try:
-            gateway = Gateway(Settings(**{name: getattr(ctx.options, f"{KEY}_{name}") for name in _OPTIONS}))
+            gateway = Gateway(settings)
         except InputError as failure:
             raise exceptions.OptionsError(str(failure)) from None  # type: ignore[no-untyped-call]
         for found in gateway.warnings:

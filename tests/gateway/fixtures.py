@@ -4,7 +4,7 @@ import pytest
 
 from policyengine.gateway import Gateway, Settings
 from policyengine.gateway.fetching import Fetcher
-from tests.gateway.sites import RULES, Origin, write_certificate
+from tests.gateway.sites import PATIENCE, RULES, Origin, write_certificate
 
 
 @pytest.fixture
@@ -38,13 +38,14 @@ def rules(tmp_path_factory):
 def gateway_with(write):
     """Makes a gateway that knows no name but those in `names`, so that it can only reach the test's servers."""
 
-    def make(rules=RULES, names=None, **settings):
+    def make(rules=RULES, names=None, discovery_seconds=PATIENCE, **settings):
         async def resolver(host):
             if host not in (names or {}):
                 raise OSError("no such name")
             return names[host]
 
-        return Gateway(Settings(str(write("my.rules", rules)), **settings), fetcher=Fetcher(resolver=resolver))
+        chosen = Settings(str(write("my.rules", rules)), discovery_seconds=discovery_seconds, **settings)
+        return Gateway(chosen, fetcher=Fetcher(resolver=resolver))
 
     return make
 

@@ -1,15 +1,17 @@
 """Origin servers on loopback that record what arrives, and what they may declare."""
 
 import ssl
-import time
 from datetime import UTC, datetime, timedelta
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from ipaddress import ip_address
-from threading import Thread
+from threading import Event, Thread
 from typing import NamedTuple
 
 WELL_KNOWN = "/w3c/p3p.xml"
+
+PATIENCE = 60
+"""Seconds for a look-up that is meant to end in time. A busy machine can stall a test for longer than the default."""
 
 RULES = """
 block "It would ring you up" if some statement (purpose in [telemarketing])
@@ -46,7 +48,8 @@ class Page(NamedTuple):
     """Text, bytes, or a function of the handler that yields chunks."""
     status: int = 200
     headers: tuple = ()
-    delay: float = 0
+    held_until: Event | None = None
+    """It is sent once this is set, and never if that takes longer than `PATIENCE`."""
 
 
 class Arrival(NamedTuple):
@@ -61,7 +64,8 @@ class _Handler(BaseHTTPRequestHandler):
         site.arrivals.append(Arrival(self.command, self.path, self.headers))
         page = site.pages.get(self.path, Page("", 404) if self.path == WELL_KNOWN else site.default)
         page = page if isinstance(page, Page) else Page(page)
-        time.sleep(page.delay)
+        if page.held_until and not page.held_until.wait(PATIENCE):
+            return
         if callable(page.body):
             chunks, length = page.body(self), ()
         else:

@@ -3,6 +3,7 @@ import gzip
 import itertools
 import time
 from ipaddress import ip_network
+from threading import Event
 
 import pytest
 
@@ -10,7 +11,7 @@ from policyengine import Document, InputError
 from policyengine.formats.p3p.references import lifetime, read_references
 from policyengine.gateway import Request, fetching, site_cache
 from policyengine.gateway.fetching import Fetcher, is_public
-from tests.gateway.sites import BY_FOLDER, COMPACT, POLICIES, RULES, WELL_KNOWN, Page, policy, ref, references
+from tests.gateway.sites import BY_FOLDER, COMPACT, PATIENCE, POLICIES, RULES, WELL_KNOWN, Page, policy, ref, references
 
 WARY = RULES + 'block "Silent" if third_party and no policy\n'
 BLOCKING = references(ref("block"))
@@ -91,16 +92,8 @@ def test_ways_to_a_policy(gateway_with, origin, pages):
     assert not any("Cookie" in arrival.headers for arrival in site.arrivals)
 
 
-def dripping(handler):
-    for _ in range(40):
-        time.sleep(0.05)
-        yield b" "
-
-
 ACCEPTING = references(ref("accept"))
 BAD_ANSWERS = {
-    "slow": {WELL_KNOWN: Page(ACCEPTING, delay=2)},
-    "dripping": {WELL_KNOWN: Page(dripping)},
     "huge": {WELL_KNOWN: Page(lambda handler: itertools.repeat(b" " * 65536, 1000))},
     "padded": {WELL_KNOWN: ACCEPTING + " " * 200_000},
     "padded gzip": {WELL_KNOWN: zipped(ACCEPTING + " " * 200_000)},
@@ -122,31 +115,76 @@ BAD_ANSWERS = {
 }
 
 
+def assert_no_better_than_silence(gateway, site):
+    assert decide(gateway, site.url).verdict == "block"
+    asked = gateway.sites.lookups
+    assert decide(gateway, site.url).verdict == "block"
+    assert gateway.sites.lookups == asked, "the failure is remembered"
+
+
 @pytest.mark.parametrize("name", BAD_ANSWERS)
-def test_a_bad_answer_delays_no_other_request_and_does_no_better_than_silence(gateway_with, origin, name, caplog):
-    gateway, bad, good = (
-        gateway_with(WARY, discovery_seconds=0.5),
-        origin(BAD_ANSWERS[name]),
-        origin({WELL_KNOWN: ACCEPTING}),
-    )
+def test_a_bad_answer_does_no_better_than_silence(gateway_with, origin, name, caplog):
+    gateway = gateway_with(WARY)
+    assert_no_better_than_silence(gateway, origin(BAD_ANSWERS[name]))
+    assert decide(gateway, origin({WELL_KNOWN: ACCEPTING}).url).verdict == "accept"
+    assert not caplog.records
+
+
+@pytest.fixture
+def release():
+    """What a slow site waits for."""
+    event = Event()
+    yield event
+    event.set()
+
+
+@pytest.fixture(params=["stalled", "dripping"])
+def slow_site(request, origin, release):
+    """A site that would be accepted, but does not finish its answer until `release` is set."""
+
+    def dripping(handler):
+        yield ACCEPTING.encode()
+        while not release.wait(0.02):
+            yield b" "
+
+    return origin({WELL_KNOWN: Page(dripping) if request.param == "dripping" else Page(ACCEPTING, held_until=release)})
+
+
+def test_a_slow_site_is_given_up_on(gateway_with, slow_site, caplog):
+    gateway = gateway_with(WARY, discovery_seconds=0.2)
+    assert_no_better_than_silence(gateway, slow_site)
+    assert not caplog.records
+
+
+def test_a_slow_site_delays_no_other_request(gateway_with, origin, slow_site, release):
+    gateway, quick_site = gateway_with(WARY), origin({WELL_KNOWN: ACCEPTING})
 
     async def both():
-        first = asyncio.create_task(gateway.decide(Request.to(bad.url, party="third")))
-        assert (await gateway.decide(Request.to(good.url, party="third"))).verdict == "accept"
-        assert name not in ("slow", "dripping") or not first.done()
-        return await first
+        slow = asyncio.create_task(gateway.decide(Request.to(slow_site.url, party="third")))
+        assert (await gateway.decide(Request.to(quick_site.url, party="third"))).verdict == "accept"
+        assert not slow.done()
+        release.set()
+        assert (await slow).verdict == "accept"
 
-    assert asyncio.run(both()).verdict == "block"
-    asked = len(bad.paths)
-    assert decide(gateway, bad.url).verdict == "block"
-    assert len(bad.paths) == asked, "the failure is remembered"
-    assert not caplog.records
+    asyncio.run(both())
+
+
+def assert_gives_the_cause(gateway, site, cause):
+    rulings = [decide(gateway, site.url + "/private?token=1", party=party) for party in ("first", "third")]
+    assert [ruling.treatment for ruling in rulings] == ["signal", "limit"]
+    assert [entry.reason for entry in gateway.logged()] == [ruling.reason for ruling in reversed(rulings)]
+    for ruling in rulings:
+        assert cause in ruling.reason
+        assert not any(text in ruling.reason for text in ("declares nothing", "/", "token"))
+
+
+def test_the_reason_and_the_log_say_that_a_site_was_slow(gateway_with, slow_site):
+    assert_gives_the_cause(gateway_with(discovery_seconds=0.2), slow_site, "took too long")
 
 
 @pytest.mark.parametrize(
     "name, cause",
     [
-        ("slow", "took too long"),
         ("looping", "redirects"),
         ("malformed", "file is broken"),
         ("expired", "has expired"),
@@ -157,13 +195,7 @@ def test_a_bad_answer_delays_no_other_request_and_does_no_better_than_silence(ga
     ],
 )
 def test_the_reason_and_the_log_say_why_no_policy_was_read(gateway_with, origin, name, cause):
-    gateway, site = gateway_with(discovery_seconds=0.5), origin(BAD_ANSWERS[name])
-    rulings = [decide(gateway, site.url + "/private?token=1", party=party) for party in ("first", "third")]
-    assert [ruling.treatment for ruling in rulings] == ["signal", "limit"]
-    assert [entry.reason for entry in gateway.logged()] == [ruling.reason for ruling in reversed(rulings)]
-    for ruling in rulings:
-        assert cause in ruling.reason
-        assert not any(text in ruling.reason for text in ("declares nothing", "/", "token"))
+    assert_gives_the_cause(gateway_with(), origin(BAD_ANSWERS[name]), cause)
 
 
 def test_a_misnamed_policy_is_given_as_the_cause(gateway_with, origin):
@@ -187,13 +219,15 @@ def test_check_explains_an_untrusted_certificate_and_a_missing_scheme(run, origi
     assert f"http://localhost:{site.server_port}" in bare["hint"]
 
 
-def test_concurrent_requests_share_one_lookup_which_outlives_any_of_them(gateway_with, origin):
-    gateway, site = gateway_with(), origin({WELL_KNOWN: Page(BLOCKING, delay=0.1)})
+def test_concurrent_requests_share_one_lookup_which_outlives_any_of_them(gateway_with, origin, release):
+    gateway, site = gateway_with(), origin({WELL_KNOWN: Page(BLOCKING, held_until=release)})
 
     async def crowd():
         quitter, *rest = (asyncio.create_task(gateway.decide(Request.to(f"{site.url}/{n}"))) for n in range(20))
-        await asyncio.sleep(0.01)
+        while not site.arrivals:
+            await asyncio.sleep(0.01)
         quitter.cancel()
+        release.set()
         return {ruling.verdict for ruling in await asyncio.gather(*rest)}
 
     assert asyncio.run(crowd()) == {"block"}
@@ -307,7 +341,7 @@ def test_only_allowed_networks_are_reached(origin):
     site = origin()
 
     async def get(*networks):
-        deadline = asyncio.get_running_loop().time() + 5
+        deadline = asyncio.get_running_loop().time() + PATIENCE
         return await Fetcher(list(map(ip_network, networks))).get(site.url, local=True, most=99, deadline=deadline)
 
     with pytest.raises(InputError, match="private or local"):

@@ -14,7 +14,10 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from tests.gateway.sites import PATIENCE
+
 COMMAND = str(Path(sys.executable).with_name("policyengine"))
+PATIENT = ("--discovery-seconds", str(PATIENCE))
 BROWSER = {"Cookie": "id=1; more=2", "Referer": "http://news.example/story", "X-Client-Data": "abc"}
 NAVIGATION = BROWSER | {"Accept": "text/html,*/*", "Upgrade-Insecure-Requests": "1"}
 
@@ -32,7 +35,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def eventually(condition, seconds=20):
+def eventually(condition, seconds=PATIENCE):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it never happened"
@@ -54,7 +57,7 @@ def running(command, port, **environment):
                 return probe.connect_ex(("127.0.0.1", port)) == 0
 
         try:
-            eventually(listens, 60)
+            eventually(listens)
             yield process
         finally:
             process.terminate()
@@ -69,8 +72,8 @@ def connect(url, proxy=None, tls=None):
     parts = urlsplit(url)
     target = url.removeprefix(f"{parts.scheme}://{parts.netloc}")
     if parts.scheme == "http":
-        return HTTPConnection("127.0.0.1", proxy or parts.port, timeout=20), url if proxy else target
-    connection = HTTPSConnection("127.0.0.1", proxy, timeout=20, context=tls)
+        return HTTPConnection("127.0.0.1", proxy or parts.port, timeout=PATIENCE), url if proxy else target
+    connection = HTTPSConnection("127.0.0.1", proxy, timeout=PATIENCE, context=tls)
     connection.set_tunnel(parts.hostname, parts.port)
     return connection, target
 

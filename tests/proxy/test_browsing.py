@@ -10,7 +10,7 @@ import pytest
 
 from policyengine.profile import Profile
 from tests.gateway.sites import Page
-from tests.proxy.programs import COMMAND, eventually, free_port, program, running
+from tests.proxy.programs import COMMAND, PATIENT, eventually, free_port, program, running
 
 HTML = ("Content-Type", "text/html")
 COOKIE = ("Set-Cookie", "me=1; Secure; SameSite=None; Path=/")
@@ -70,7 +70,7 @@ def browsing(home, tmp_path, certificate, write):
     def start(preset):
         # Blocked unasked, so that the proxy looks up no name that Chromium may want for itself.
         rules, port = write("my.rules", f'block if host not in ["127.0.0.*"]\nimport {preset}'), free_port()
-        command = [COMMAND, "proxy", "--port", port, "--rules", rules]
+        command = [COMMAND, "proxy", "--port", port, "--rules", rules, *PATIENT]
         with running([*command, "--set", f"ssl_verify_upstream_trusted_ca={certificate}"], port) as proxy:
             eventually(lambda: "For HTTPS, trust" in proxy.said())
             (store := tmp_path / ".pki/nssdb").mkdir(parents=True)

@@ -16,11 +16,12 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from policyengine.profile import Profile
-from tests.gateway.sites import BY_FOLDER, COMPACT, RULES, WELL_KNOWN, Page, ref, references
+from tests.gateway.sites import BY_FOLDER, COMPACT, PATIENCE, RULES, WELL_KNOWN, Page, ref, references
 from tests.proxy.programs import (
     BROWSER,
     COMMAND,
     NAVIGATION,
+    PATIENT,
     assert_enforces,
     connect,
     eventually,
@@ -36,10 +37,11 @@ def proxy(request, tmp_path_factory, rules, certificate, examples):
     """Our command, and the example script in a plain mitmdump. POLICYENGINE_MITMDUMP names another release's."""
     mitmdump = os.environ.get("POLICYENGINE_MITMDUMP") or program("mitmdump")
     home, port = tmp_path_factory.mktemp("home"), free_port()
-    command = [COMMAND, "proxy", "--port", port, "--rules", rules]
+    command = [COMMAND, "proxy", "--port", port, "--rules", rules, *PATIENT]
     if request.param == "mitmdump":
         command = [mitmdump, "--listen-host", "127.0.0.1", "-p", port, "-s", examples / "proxies/mitmproxy_addon.py"]
         command += ["--set", f"policyengine_rules={rules}", "--set", f"confdir={home}/mitmproxy"]
+        command += ["--set", f"policyengine_discovery_seconds={PATIENCE}"]
     command += ["--set", f"ssl_verify_upstream_trusted_ca={certificate}"]
     with running(command, port, POLICYENGINE_HOME=home, PYTHONUNBUFFERED=1) as process:
         eventually(lambda: fetch("http://127.0.0.1:1/", proxy=port).text.count("policyengine") == 0)
@@ -129,7 +131,7 @@ def test_a_websocket_is_limited_and_works(proxy):
         async with TestServer(application) as server, aiohttp.ClientSession(headers=BROWSER) as session:
             chat = await session.ws_connect(server.make_url("/chat"), proxy=f"http://127.0.0.1:{proxy.port}")
             await chat.send_str("hello")
-            return await chat.receive_json(timeout=10)
+            return await chat.receive_json(timeout=PATIENCE)
 
     assert asyncio.run(talk()) == ["hello", None, "1"]
 
@@ -155,7 +157,7 @@ def test_a_websockets_messages_are_not_kept(proxy):
             chat = await session.ws_connect(server.make_url("/chat"), proxy=f"http://127.0.0.1:{proxy.port}")
             for _ in range(600):
                 await chat.send_bytes(bytes(50_000))
-                assert len(await chat.receive_bytes(timeout=10)) == 50_000
+                assert len(await chat.receive_bytes(timeout=PATIENCE)) == 50_000
             await chat.close()
 
     before = megabytes(proxy)
@@ -184,17 +186,16 @@ def test_it_says_that_there_are_no_lists(proxy):
         assert "There are no tracker lists" in fetch(page).text
 
 
-def test_mitmdump_does_not_run_on_broken_rules(examples, write, tmp_path):
+@pytest.mark.parametrize(
+    "option, said", [("policyengine_rules=my.rules", "my.rules:1"), ("policyengine_discovery_seconds=0", "1 to 60")]
+)
+def test_mitmdump_does_not_run_on_a_bad_option(examples, write, tmp_path, option, said):
+    write("my.rules", "blok")
     command = [program("mitmdump"), "--listen-host", "127.0.0.1", "-p", "0", "--set", f"confdir={tmp_path}"]
-    command += [
-        "-s",
-        examples / "proxies/mitmproxy_addon.py",
-        "--set",
-        f"policyengine_rules={write('my.rules', 'blok')}",
-    ]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=15)
+    command += ["-s", examples / "proxies/mitmproxy_addon.py", "--set", option]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE)
     assert result.returncode != 0
-    assert "my.rules:1" in result.stdout + result.stderr
+    assert said in result.stdout + result.stderr
     assert "Traceback" not in result.stdout + result.stderr
 
 

@@ -6,13 +6,23 @@ import pytest
 
 from policyengine.profile import Profile
 from tests.gateway.sites import BY_FOLDER, POLICIES, RULES, WELL_KNOWN, policy, ref, references
-from tests.proxy.programs import BROWSER, COMMAND, assert_enforces, eventually, fetch, free_port, program, running
+from tests.proxy.programs import (
+    BROWSER,
+    COMMAND,
+    PATIENT,
+    assert_enforces,
+    eventually,
+    fetch,
+    free_port,
+    program,
+    running,
+)
 
 
 @pytest.fixture(scope="module")
 def service(tmp_path_factory, rules):
     port = free_port()
-    command = [COMMAND, "serve", "--port", port, "--rules", rules, "--allow-network", "127.0.0.1/32"]
+    command = [COMMAND, "serve", "--port", port, "--rules", rules, "--allow-network", "127.0.0.1/32", *PATIENT]
     with running(command, port, POLICYENGINE_HOME=tmp_path_factory.mktemp("home")) as process:
         process.url = f"http://127.0.0.1:{port}"
         yield process

@@ -4,15 +4,17 @@ import shutil
 import ssl
 import subprocess
 import tempfile
+import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from threading import Event
 
 import pytest
 
 from policyengine.gateway.headers import IDENTIFYING, TAGGING
 from policyengine.profile import Profile
 from tests.gateway.sites import BY_FOLDER, RULES, WELL_KNOWN, Page, ref, references
-from tests.proxy.programs import BROWSER, COMMAND, assert_enforces, fetch, free_port, program, running
+from tests.proxy.programs import BROWSER, COMMAND, PATIENT, assert_enforces, fetch, free_port, program, running
 
 
 @contextmanager
@@ -44,7 +46,7 @@ def squid(examples, certificate, tmp_path_factory):
         for theirs, ours in {
             ":3128": f":{port}",
             "/usr/local/bin/policyengine": COMMAND,
-            "balanced": f"{own}/my.rules",
+            "balanced": f"{own}/my.rules {' '.join(PATIENT)}",
             "=/var/lib/policyengine": f"={own} SSL_CERT_FILE={certificate}",
             "/etc/squid/policyengine": f"{folder}/errors",
             "/var/log/squid": name,
@@ -87,7 +89,7 @@ def test_the_examples_remove_all_that_limit_does(examples, name):
 
 
 def ask(lines, rules, *options):
-    command = [COMMAND, "squid-helper", "--rules", rules, *options]
+    command = [COMMAND, "squid-helper", "--rules", rules, *PATIENT, *options]
     result = subprocess.run(
         command, input=b"\n".join(line.encode("latin-1") for line in lines), capture_output=True, timeout=60
     )
@@ -96,7 +98,11 @@ def ask(lines, rules, *options):
 
 
 def test_without_concurrency_answers_keep_their_order(origin, rules):
-    slow, quick = origin({WELL_KNOWN: Page(references(ref("block")), delay=0.3)}), origin({WELL_KNOWN: BY_FOLDER})
+    def slowly(handler):
+        time.sleep(0.3)
+        yield references(ref("block")).encode()
+
+    slow, quick = origin({WELL_KNOWN: Page(slowly)}), origin({WELL_KNOWN: BY_FOLDER})
     lines = [
         f"{slow.url}/ GET -",
         "",
@@ -115,11 +121,18 @@ def test_without_concurrency_answers_keep_their_order(origin, rules):
 
 
 def test_with_concurrency_a_slow_site_holds_up_no_other(origin, rules):
-    slow, quick = origin({WELL_KNOWN: Page(references(ref("block")), delay=1)}), origin()
-    assert ask([f"18446744073709551615 {slow.url}/ GET -", f"7 {quick.url}/ GET -"], rules) == [
-        "7 OK privacy=signal log=accept",
-        "18446744073709551615 ERR privacy=block log=block message=It%20would%20ring%20you%20up",
-    ]
+    release = Event()
+    slow, quick = origin({WELL_KNOWN: Page(references(ref("block")), held_until=release)}), origin()
+    command = [COMMAND, "squid-helper", "--rules", rules, *PATIENT]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as helper:
+        helper.stdin.write(f"18446744073709551615 {slow.url}/ GET -\n7 {quick.url}/ GET -\n")
+        helper.stdin.close()
+        first = helper.stdout.readline()
+        release.set()
+        rest = helper.stdout.read()
+    assert first == "7 OK privacy=signal log=accept\n"
+    assert rest == "18446744073709551615 ERR privacy=block log=block message=It%20would%20ring%20you%20up\n"
+    assert helper.returncode == 0
 
 
 def test_a_tunnel_may_be_a_page_and_cannot_be_limited(rules, write):

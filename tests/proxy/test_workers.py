@@ -13,7 +13,7 @@ import pytest
 
 from policyengine.profile import Profile, Trust
 from tests.gateway.sites import BY_FOLDER, RULES, WELL_KNOWN, policy
-from tests.proxy.programs import COMMAND, eventually, fetch, free_port, running
+from tests.proxy.programs import COMMAND, PATIENT, eventually, fetch, free_port, running
 from tests.proxy.test_service import question
 
 pytestmark = pytest.mark.skipif(not Path("/proc/self/status").exists(), reason="finds the workers in /proc")
@@ -83,9 +83,9 @@ def callers(service):
 @contextmanager
 def serving(*options, workers=2):
     port = free_port()
-    command = [COMMAND, "serve", "--port", port, "--workers", workers, "--allow-network", "127.0.0.1/32", *options]
-    with running(command, port) as service:
-        eventually(lambda: "Serving:" in service.said(), 60)
+    command = [COMMAND, "serve", "--port", port, "--workers", workers, "--allow-network", "127.0.0.1/32"]
+    with running([*command, *PATIENT, *options], port) as service:
+        eventually(lambda: "Serving:" in service.said())
         service.page = re.search(r"Your page: (\S+)", service.said())[1]
         yield service
         assert "Traceback" not in service.said()

@@ -8,7 +8,7 @@ import pytest
 
 from policyengine.profile import Profile
 from tests.gateway.sites import BY_FOLDER, RULES, WELL_KNOWN, Origin, Page, write_certificate
-from tests.proxy.programs import COMMAND, eventually, free_port, program, running
+from tests.proxy.programs import COMMAND, PATIENT, eventually, free_port, program, running
 from tests.web.test_survey import answer
 
 # Blocked unasked, so that the proxy looks up no name that the browser may want for itself.
@@ -44,7 +44,7 @@ def proxied(browser, stack, home):
         home.mkdir(exist_ok=True)
         (home / "my.rules").write_text(ONLY_LOOPBACK + rules)
         port = free_port()
-        proxy = stack.enter_context(running([COMMAND, "proxy", "--port", port, *options], port))
+        proxy = stack.enter_context(running([COMMAND, "proxy", "--port", port, *PATIENT, *options], port))
         address = eventually(lambda: re.search(r"Your page: (\S+)", proxy.said()))[1]
         assert "Using your saved rules" in proxy.said()
         # Chromium would otherwise go round the proxy for loopback, where both the site and the page are.
