@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from policyengine.apps import apple_list
+from policyengine.apps.answers import Answer
 from policyengine.apps.dependency import STORES, Dependency, Ecosystem, Listing, Store, Unresolved
 from policyengine.apps.installed import Disk, Installation
 from policyengine.apps.lockfiles import list_dependencies, sbom
@@ -17,7 +18,7 @@ from policyengine.formats.apple.sdk_names import sdk_name
 from policyengine.inputs.folders import items_at
 from policyengine.inputs.items import Item
 from policyengine.inputs.names import is_archive, is_expo_configuration
-from policyengine.model.diagnostics import Diagnostic
+from policyengine.model.diagnostics import Diagnostic, InputError
 
 _SIGNS: dict[Store, tuple[str, ...]] = {
     "apple": ("Info.plist", ".pbxproj", "Podfile", "Podfile.lock", "Package.resolved", "Cartfile", "Cartfile.resolved"),
@@ -61,6 +62,11 @@ class Sdk:
     def is_unknown(self) -> bool:
         """There is nothing to say about it, either way."""
         return not self.declared_by and not self.missing_manifest
+
+    def answers_left_undeclared(self) -> list[Answer]:
+        """What the table says that it collects, if its manifests name no data at all."""
+        answers = [answer for entry in self.own_entries for answer in entry.disclosure("apple").answers]
+        return answers if answers and self.manifests and all(map(_names_no_data, self.manifests)) else []
 
     def manifests_by_name(self) -> dict[str, list[Item]]:
         """All under its own name, except that the targets of a Swift package are SDKs of their own."""
@@ -230,6 +236,13 @@ class Inventory:
                 ]
             if sdks:
                 yield StandIn(entry, sorted(sdks, key=lambda sdk: _directness(sdk, entry)))
+
+
+def _names_no_data(manifest: Item) -> bool:
+    try:
+        return not any(statement.data for policy in manifest.declarations() for statement in policy.statements)
+    except InputError:
+        return False  # It is reported where it is judged.
 
 
 def _counts(installation: Installation, table: SdkTable) -> bool:

@@ -1,4 +1,4 @@
-"""What to tell a team about the dependencies that nothing declares, or that are left out."""
+"""What to tell a team about the dependencies that nothing declares, that declare too little, or that are left out."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -40,6 +40,17 @@ def _names(sdks: Sequence[Sdk]) -> str:
     if len(names) > 4:
         names[3:] = [f"{len(sdks) - 3:,} more"]
     return listing(names)
+
+
+def empty_manifest_notes(inventory: Inventory) -> Iterator[str]:
+    """A manifest replaces the table even if it names no data, which must not pass for a finding that none is taken."""
+    for sdk in inventory.sdks:
+        firm = [answer for answer in sdk.answers_left_undeclared() if answer.certainty != "optional"]
+        if types := listing(answer.type for answer in firm):
+            yield (
+                f"The manifest of {sdk.dependency.name} names no data, and is taken at its word. "
+                f"By the table of SDKs it collects {types}; ask its maker which is right."
+            )
 
 
 def unresolved_notes(inventory: Inventory) -> Iterator[str]:

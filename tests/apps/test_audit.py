@@ -197,3 +197,15 @@ def test_translations_in_node_modules_are_no_broken_declaration(project, run):
     words = '{"a.ts | showStatements": "x", "a.ts | metadata": "y", "a.ts | Full": "1", "a.ts | full": "2"}'
     files = {"node_modules/tools/en.json": words, "node_modules/store/PrivacyInfo.xcprivacy": CRASHES}
     assert run("check", project(files)).exit_code == 0
+
+
+@pytest.mark.parametrize("command", ["check", "sdks"])
+@pytest.mark.parametrize("declared, is_noted", [(manifest(), True), (CRASHES, False)], ids=["empty", "with data"])
+def test_a_manifest_without_data_is_held_against_the_table(project, run, command, declared, is_noted):
+    lock = podfile_lock("Ads-Global")
+    app = project({"Podfile.lock": lock, "Pods/Manifest.lock": lock, "Pods/Ads-Global/PrivacyInfo.xcprivacy": declared})
+    result = run(command, app)
+    said = " ".join(result.output.split())
+    assert result.exit_code == 0
+    assert ("The manifest of Ads-Global names no data" in said) == is_noted
+    assert ("it collects DeviceID, AdvertisingData" in said) == is_noted

@@ -129,6 +129,11 @@ def test_six_processes_add_at_once_and_none_is_lost(check, write, tmp_path):
     assert not list(tmp_path.glob("*.lock"))
 
 
+def test_an_input_that_cannot_be_read_starts_no_baseline(check, tmp_path):
+    assert check(tmp_path / "missing", "--add-exceptions", "Fine").exit_code == 2
+    assert not (tmp_path / "baseline.yaml").exists()
+
+
 def test_a_lock_that_was_left_behind_is_named(check, write, monkeypatch):
     monkeypatch.setattr(writing, "PATIENCE_SECONDS", 0)
     lock = write("baseline.yaml.lock", "")

@@ -41,10 +41,9 @@ def questions(label: Label, needs: Needs, project: Project) -> Iterator[str]:
     for type, sdks in optional.items():
         yield f"Is {label.type_id(type)} collected? By the table, that depends on how the app uses {listing(sdks)}."
     for sdk in needs.shipped if label.store == "apple" else ():
-        if not any(manifest.claims for _, manifest in needs.manifests if manifest.file in sdk.manifests):
-            known = (it for entry in sdk.own_entries for it in entry.disclosure("apple").answers)
-            if types := listing(label.type_id(it.type) for it in known if it.type not in answered):
-                yield f"Does {sdk.dependency.name} collect {types}? The table says so, and its manifest names no data."
+        undeclared = [answer.type for answer in sdk.answers_left_undeclared() if answer.type not in answered]
+        if types := listing(map(label.type_id, undeclared)):
+            yield f"Does {sdk.dependency.name} collect {types}? The table says so, and its manifest names no data."
     claims = [*label.claims.values(), *(need.answer.claims for need in needs.firm)]
     if not any(TRACKING in each for each in claims):
         if _TRACKING_KEY in asked:

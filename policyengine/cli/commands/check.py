@@ -201,7 +201,9 @@ def _add_exceptions(
             entries[entry._replace(expires=expires, rules=finding.objections)] = None
             finding = finding._replace(review=Review(reason, ()))
         reviewed.append(finding)
-    add_entries(path, list(entries), vocabulary)
+    # A run that failed to read its input must not leave a baseline that looks like a clean review.
+    if entries or not audit.statuses["error"]:
+        add_entries(path, list(entries), vocabulary)
     click.echo(f"Added {counted(len(entries), 'exception')} to {path}.", err=True)
     del audit.statuses["block"], audit.statuses["limit"]
     return reviewed

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 import click
 
 from policyengine.apps.inventory import Inventory, Sdk
-from policyengine.apps.summary import left_out_notes, undeclared_notes
+from policyengine.apps.summary import empty_manifest_notes, left_out_notes, undeclared_notes
 from policyengine.cli.project import PROJECT, sdk_table_option, take_inventory
 from policyengine.cli.terminal import FAILURE, show_json
 from policyengine.support.text import listing, paragraph, plain
@@ -58,6 +58,7 @@ def _lines(inventory: Inventory, every: bool) -> Iterator[str]:
     by_table = sum(sdk.declared_by == "table" for sdk in inventory.sdks)
     total = "1 dependency" if len(inventory.sdks) == 1 else f"{len(inventory.sdks):,} dependencies"
     yield f"{total}: {by_manifest:,} declared by a manifest, {by_table:,} by the table of SDKs."
+    yield from map(paragraph, empty_manifest_notes(inventory))
     yield from map(paragraph, undeclared_notes([sdk for sdk in inventory.sdks if sdk.is_unknown]))
     yield from map(paragraph, left_out_notes(inventory))
     if not every and (rest or inventory.left_out):
