@@ -63,7 +63,7 @@ def test_a_response_streams(proxy, origin):
 
     def chunks(handler):
         yield b"first"
-        yield b"second" if received.wait(10) else b"too late"
+        yield b"second" if received.wait(PATIENCE) else b"too late"
 
     site = origin({"/video": Page(chunks, headers=(("Content-Type", "text/html"),))})
     connection, target = connect(site.url + "/video", proxy.port)
@@ -85,7 +85,7 @@ def test_an_upload_streams(proxy, origin):
 
     def upload():
         yield b"first"
-        yield b"good" if received.wait(10) else b"late"
+        yield b"good" if received.wait(PATIENCE) else b"late"
 
     site = origin({"/upload": Page(echo)})
     assert fetch(site.url + "/upload", {"Content-Length": "9"}, proxy.port, body=upload()).text == "firstgood"
@@ -220,7 +220,7 @@ def test_report_only_with_authentication_and_a_clean_stop(origin, write, home):
         with socket.create_connection(("127.0.0.1", port)):
             fetch(site.url, proxy=port)
             process.terminate()
-            assert process.wait(15) == 0
+            assert process.wait(PATIENCE) == 0
         assert "Traceback" not in process.said()
     assert site.headers_at("/block/")["Cookie"] == BROWSER["Cookie"]
     assert "Sec-GPC" not in site.headers_at("/block/")
