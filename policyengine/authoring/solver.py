@@ -8,7 +8,8 @@ import clingo
 from policyengine.authoring.subjects import LISTS
 from policyengine.authoring.universe import AXIS_OF, FRAME, ROOT, FrameOption, Universe, is_about_terms
 from policyengine.authoring.witnesses import Filled, Witness, witness
-from policyengine.consequences.derivation import Derivation, grounded
+from policyengine.consequences.derivation import Derivation
+from policyengine.consequences.grounding import grounded
 from policyengine.model.elements import IMPLIED_TAGS, Element, Term, unstated
 from policyengine.model.knowledge import program
 from policyengine.model.policy import UNDECLARED

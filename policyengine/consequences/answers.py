@@ -8,8 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from threading import Lock
 
-import clingo
-
+from policyengine.consequences.grounding import Grounding
 from policyengine.support.bits import positions, union
 from policyengine.support.interrupts import interrupts_deferred
 
@@ -58,15 +57,11 @@ class Atom:
 class Answers:
     """A grounded program, solved with its `given` inputs as assumptions. Threads may share it."""
 
-    def __init__(self, control: clingo.Control) -> None:
-        self._control = control
-        self._given = self.literals("given")
+    def __init__(self, grounding: Grounding) -> None:
+        self._control = grounding.control
+        self.literals = grounding.literals
+        self._given = self.literals["given"]
         self._lock = Lock()
-
-    def literals(self, predicate: str) -> dict[int, int]:
-        """The solver's literal for each atom of a predicate, by the atom's number."""
-        atoms = self._control.symbolic_atoms.by_signature(predicate, 1)
-        return {atom.symbol.arguments[0].number: atom.literal for atom in atoms}
 
     def is_true(self, atom: Atom, inputs: int) -> bool:
         try:

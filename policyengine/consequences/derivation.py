@@ -5,11 +5,10 @@ from functools import cache, cached_property, lru_cache
 from operator import attrgetter
 from typing import NamedTuple, TypeVar, cast
 
-import clingo
-
 from policyengine.consequences.answers import Answers, Atom, UnsettledError
-from policyengine.consequences.catalogue import Catalogue
+from policyengine.consequences.catalogue import DEFAULT_CATALOGUE, Catalogue
 from policyengine.consequences.clauses import Clause, Context, Outcome
+from policyengine.consequences.grounding import ground, ground_once, grounded
 from policyengine.consequences.inputs import ANY_USE, Inputs
 from policyengine.model.diagnostics import InputError
 from policyengine.model.knowledge import program
@@ -17,13 +16,6 @@ from policyengine.support.asp import fact
 from policyengine.support.bits import positions, union
 
 Helper = TypeVar("Helper")
-
-
-def grounded(parts: Iterable[str], *options: str) -> clingo.Control:
-    control = clingo.Control(["--warn=none", *options])
-    control.add("\n".join(parts))
-    control.ground()
-    return control
 
 
 class Charge(NamedTuple):
@@ -52,9 +44,10 @@ class Derivation:
         self._outcomes = {outcome: number for number, outcome in enumerate(needed)}
         self._clause_facts = ["".join(self._state_clause(*numbered)) for numbered in enumerate(catalogue.clauses)]
         self._inference_facts = "".join(self._state_inferences())
-        everything = self.program(range(len(catalogue.clauses)), self.inputs.everything)
-        self._answers = Answers(grounded([everything, program("assumed")]))
-        literals = self._answers.literals("satisfied")
+        everything = [self.program(range(len(catalogue.clauses)), self.inputs.everything), program("assumed")]
+        is_built_in = catalogue.sources == (str(DEFAULT_CATALOGUE),)
+        self._answers = Answers(ground_once(everything) if is_built_in else ground(everything))
+        literals = self._answers.literals["satisfied"]
         self._satisfiable = {
             number: Atom(number, literals[number], self.inputs.of_clause[number])
             for number, clause in enumerate(catalogue.clauses)
@@ -156,7 +149,7 @@ class Derivation:
 
     @cached_property
     def _inferable(self) -> dict[int, Atom]:
-        literals = self._answers.literals("holds")
+        literals = self._answers.literals["holds"]
         return {at: Atom(at, literals[at], self.inputs.giving(*self._keys[at])) for at in sorted(literals)}
 
     def _is_known(self, context: Context, name: str, inputs: int) -> bool:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import clingo
 
 from policyengine.consequences.catalogue import Clause
-from policyengine.consequences.derivation import Derivation, grounded
+from policyengine.consequences.derivation import Derivation
+from policyengine.consequences.grounding import grounded
 from policyengine.model.knowledge import program
 from policyengine.support.asp import fact
 from policyengine.support.bits import positions, union

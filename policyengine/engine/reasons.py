@@ -27,7 +27,6 @@ from policyengine.engine.parts import (
 )
 from policyengine.engine.quotations import Answer, QuotedStatement
 from policyengine.engine.risks import risks
-from policyengine.engine.withhold import units_to_withhold
 from policyengine.model.diagnostics import quote
 from policyengine.model.elements import Element, Group
 from policyengine.model.rules import Rule
@@ -304,6 +303,8 @@ class Reasons(Explanation):
 
     @cached_property
     def withhold(self) -> tuple[str, ...]:
+        from policyengine.engine.withhold import units_to_withhold
+
         return units_to_withhold(self._arbiter, self._case, self._found, self._declared)
 
     @cached_property
