@@ -10,7 +10,7 @@ Most rules are about some data, and most statements have none of those. Such a s
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from policyengine.model.elements import Element
@@ -145,9 +145,9 @@ class Circuit:
         bits = self._top.bits(element)
         return self._index_of[(bits ^ (bits - 1)).bit_length()] if bits else None
 
-    def met(self, element: Element) -> list[int]:
-        """The indexes of all the conditions that the element meets."""
-        return [self._index_of[position + 1] for position in positions(self._top.bits(element))]
+    def met(self, element: Element) -> Iterator[int]:
+        """The indexes of all the conditions that the element meets, in order."""
+        return (self._index_of[position + 1] for position in positions(self._top.bits(element)))
 
     def _fresh_place(self) -> int:
         self._width += 1

@@ -78,7 +78,11 @@ class Matcher:
         return None if index is None else self.rules[index]
 
     def true_rules(self, evidence: Element) -> list[Rule]:
-        return [self.rules[index] for index in self._circuit.met(evidence)]
+        return list(self.each_true_rule(evidence))
+
+    def each_true_rule(self, evidence: Element) -> Iterator[Rule]:
+        """In order. Where thousands are true, stopping early saves most of the time."""
+        return (self.rules[index] for index in self._circuit.met(evidence))
 
     def may_accept(self, rule: Rule, policy: Policy | None) -> bool:
         """Whether a rule's `accept` stands, given that a policy may be missing or not understood."""
