@@ -56,8 +56,9 @@ class Assessment(NamedTuple):
 
 
 def optional_terms(statements: Iterable[Statement]) -> set[Term]:
-    axes = (terms for each in statements for terms in (each.data, each.purposes, each.recipients))
-    return {term for terms in axes for term in terms if term.choice != "always"}
+    return {
+        term for each in statements for term in each.data + each.purposes + each.recipients if term.choice != "always"
+    }
 
 
 def declared_actions(clauses: Iterable[Clause]) -> Iterable[str]:

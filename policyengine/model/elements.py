@@ -105,6 +105,8 @@ class Term(Element):
     """The words behind those of its names that the declaration does not give one by one."""
     named: tuple[str, ...]
     """The rest of its names."""
+    said: tuple[Name, ...]
+    """Both, as the declaration puts them."""
     foreign: tuple[str, ...]
     """Those of `named` that the built-in vocabulary lacks."""
     choice: Choice
@@ -139,16 +141,13 @@ class Term(Element):
             names=every,
             broad=broad,
             named=named,
+            said=named + broad,
             foreign=tuple(name for name in named if not VOCABULARY.can_read(axis, name)),
             choice=choice,
             days=days,
             declared=declared,
             linked=linked,
         )
-
-    @property
-    def said(self) -> tuple[Name, ...]:
-        return self.named + self.broad
 
     def saying(self, names: Iterable[Name]) -> "Term":
         """The same term with other names."""

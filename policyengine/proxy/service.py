@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Awaitable, Callable
 from hmac import compare_digest
 from typing import Any
@@ -22,7 +23,9 @@ from policyengine.proxy import authzen, forward_auth, metrics
 
 LARGEST_BODY = 2 * 2**20
 
-_LARGEST_ON_THE_LOOP = 8 * 1024
+_LARGEST_ON_THE_LOOP = 16 * 1024
+"""Handing a real P3P policy to a thread takes longer than deciding it."""
+_XML_OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[^<]")
 _STATUSES = {"unauthorized": 401, "from-a-browser": 403, "too-large": 413}
 _FLAGS = {"": True, "1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
@@ -117,7 +120,7 @@ class _Service:
             return [_told(decision.explanation, explain, all_rules) for decision in decisions]
 
         # YAML's aliases can make much of few bytes.
-        is_quick = len(body) <= _LARGEST_ON_THE_LOOP and body[:1] == b"<" and not (explain or all_rules)
+        is_quick = len(body) <= _LARGEST_ON_THE_LOOP and _XML_OPENING.match(body) and not (explain or all_rules)
         if not (decisions := work() if is_quick else await asyncio.to_thread(work)):
             raise InputError(error("no-declaration", "there is no privacy declaration in it"))
         verdict = max((decision["verdict"] for decision in decisions), key=STRICTNESS.__getitem__)

@@ -9,7 +9,7 @@ from policyengine.formats.p3p import extensions as p3p_extensions
 from policyengine.formats.p3p import terms as p3p_terms
 from policyengine.formats.p3p.checks import NO_ACCESS, NO_STATEMENT, TEST_POLICY, complete, merged
 from policyengine.formats.p3p.shortcuts import Shortcuts
-from policyengine.formats.p3p.terms import VALUES, Schema, check_value, value_name
+from policyengine.formats.p3p.terms import NO_SCHEMA, VALUES, Schema, check_value, value_name
 from policyengine.inputs.document import Document
 from policyengine.inputs.markup import MAX_DEPTH, TOO_DEEP, XmlElement, local_attributes, local_name, parse_xml, texts
 from policyengine.model.base_schema import BASE_SCHEMA
@@ -42,7 +42,6 @@ _STRUCTURE = {
 }
 _USE_AXES: Mapping[str, Axis] = {tag: axis for axis, tag in GROUP_TAGS.items() if axis != "data"}
 _NO_DOCUMENT = Document(b"")
-_NO_SCHEMA = Schema()
 _ROOTS = ("POLICY", "POLICIES", "META")
 _NO_POLICY = error(
     "no-policy",
@@ -78,7 +77,7 @@ def recognises(document: Document) -> bool:
 
 
 def read(document: Document) -> list[Policy]:
-    policies = [_PolicyReader(document, schema).read(xml) for xml, schema in _find(document.xml, _NO_SCHEMA)]
+    policies = [_PolicyReader(document, schema).read(xml) for xml, schema in _find(document.xml, NO_SCHEMA)]
     if not policies:
         raise document.failure(_NO_POLICY, document.xml.sourceline)
     return policies
@@ -123,7 +122,7 @@ def _categories(xml: XmlElement) -> tuple[str, ...]:
 def _read_alone(parent: str, written: str) -> Element | None:
     """What has no fault here means the same in any policy: a ref that needs the policy's own schema is a fault."""
     try:
-        return _PolicyReader(_NO_DOCUMENT, _NO_SCHEMA).part_alone(parse_xml(written.encode(), ""), parent)
+        return _PolicyReader(_NO_DOCUMENT, NO_SCHEMA).part_alone(parse_xml(written.encode(), ""), parent)
     except ValueError:
         return None
 

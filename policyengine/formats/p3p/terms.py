@@ -54,6 +54,9 @@ class Schema:
         )
 
 
+NO_SCHEMA = Schema()
+
+
 def _bounded(path: str) -> str:
     """A dotted name, cut off far below any real one's depth. A shorter name only means more."""
     return path if len(path) <= _LONGEST_REF else path[:_LONGEST_REF].rpartition(".")[0]
@@ -115,7 +118,12 @@ def split_ref(ref: str, base: str) -> tuple[str, str]:
 
 
 def datum(ref: str, optional: str | None, written: tuple[str, ...], base: str, own: Schema) -> tuple[Term, Noted]:
-    """A `DATA` element, given the categories written inside it."""
+    """A `DATA` element, given the categories written inside it. As with uses, equal ones are one object."""
+    is_short = len("".join([ref, optional or "", *written, base])) <= _LONGEST_REF
+    return (_remembered_datum if is_short and own is NO_SCHEMA else _datum)(ref, optional, written, base, own)
+
+
+def _datum(ref: str, optional: str | None, written: tuple[str, ...], base: str, own: Schema) -> tuple[Term, Noted]:
     schema, path = split_ref(ref, base)
     faults = [fault for name in written for fault in check_value("CATEGORIES", name)]
     declared = frozenset(map(value_name, written))
@@ -130,6 +138,9 @@ def datum(ref: str, optional: str | None, written: tuple[str, ...], base: str, o
         faults.append(warning("unknown-value", f"optional={quote(optional)} is read as 'no'", "write yes or no"))
     choice: Choice = "opt-in" if answer == "yes" else "always"
     return Term(data_element(path, categories, choice, schema), "data", sorted(names, key=str), choice), tuple(faults)
+
+
+_remembered_datum = lru_cache(maxsize=1024)(_datum)
 
 
 def _possible(categories: Iterable[str]) -> set[Name]:
