@@ -59,6 +59,7 @@ class Inputs:
         """The units that give some of these inputs, by which of them they give."""
         self._of_units = lru_cache(maxsize=4096)(self._allowed_by_units)
         self._surely_of_term = lru_cache(maxsize=4096)(self._surely_allowed_by)
+        self._surely_of_uses = lru_cache(maxsize=4096)(self._surely_allowed_by_any)
         self._of_uses = lru_cache(maxsize=4096)(self._allowed_by_any)
 
     def _with_preconditions(self, own: list[int]) -> list[int]:
@@ -159,11 +160,14 @@ class Inputs:
 
     def surely_of(self, statements: Iterable[Statement]) -> int:
         """The inputs that hold whatever the broad terms mean."""
-        bits = 0
+        bits, of_uses = 0, self._surely_of_uses
         for each in statements:
-            axes = each.data, each.purposes, each.recipients, each.retention
-            bits |= reduce(and_, (union(map(self._surely_of_term, terms)) for terms in axes))
+            uses = of_uses(each.purposes) & of_uses(each.recipients) & of_uses(each.retention)
+            bits |= self._surely_allowed_by_any(each.data) & uses
         return bits
+
+    def _surely_allowed_by_any(self, terms: Iterable[Term]) -> int:
+        return union(map(self._surely_of_term, terms))
 
     def of_linking(self, statement: Statement) -> int:
         """The inputs that come of data being linked to the user."""

@@ -1,8 +1,8 @@
 """What the true rules say of one case: the reason of each, and the statements behind it."""
 
 import textwrap
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
 
 from policyengine.engine import wording
 from policyengine.engine.arbiter import Arbiter, Case
@@ -10,6 +10,7 @@ from policyengine.engine.doubts import Doubt, Doubts
 from policyengine.engine.parts import CitedStatement, Violation
 from policyengine.model.elements import Element
 from policyengine.model.rules import TRUE, Rule, Verdict
+from policyengine.model.statement import Statement
 
 _MOST_MATCHED = 3
 _LONGEST_RULE = 200
@@ -38,7 +39,10 @@ class Breaches:
         self._policy = case.policy
         self._doubts = Doubts(arbiter, case)
         self._unreadable = next(iter(unreadable), "it is not clear")
-        self._cited = cache(wording.cited)
+
+    @cached_property
+    def _cited(self) -> Callable[[Statement], CitedStatement]:
+        return cache(wording.cited)
 
     def reason(self, rule: Rule) -> str:
         # A rule that accepts needs every reading to pass, so only one that objects can be in doubt.

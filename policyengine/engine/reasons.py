@@ -39,7 +39,7 @@ _MOST_QUOTED = 3
 _NOTABLE = 0.02
 
 
-def _cited(rule: Rule) -> CitedRule:
+def _cited(rule: Rule, arbiter: Arbiter) -> CitedRule:
     return CitedRule(**{field: getattr(rule, field) for field in CitedRule._fields})
 
 
@@ -68,7 +68,7 @@ class Reasons(Explanation):
             verdict=found.verdict,
             decided_by=found.decided_by,
             capped=found.capped,
-            rule=found.rule and _cited(found.rule),
+            rule=found.rule and arbiter.about_rule(_cited, found.rule),
             cost=found.cost,
             utility=case.weights.utility(found.cost),
             tolerance=case.weights.tolerance,
