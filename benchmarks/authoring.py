@@ -1,5 +1,6 @@
 """Loading, matching and analysing rules in the text language, and rules that are hard for the matcher."""
 
+import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -76,10 +77,13 @@ def _spent(run: Process) -> str:
 def _matching(folder: Path) -> Iterator[Measurement]:
     workload = Workload(1000, POLICIES)
     policies = [read(workload.xml(policy))[0] for policy in workload.policies]
-    appel = Engine.load(rules=workload.write_appel(folder / "rules.xml"))
-    text = Engine.load(rules=_write(folder / "text.rules", 1000, _some))
-    ours, theirs = (best(engine, lambda each: list(map(each.match, policies))) for engine in (text, appel))
-    yield within("Match 1,000 text rules", "`Engine.match`", ours, against=("as APPEL", theirs), goal=1.25)
+    text, appel = _write(folder / "text.rules", 1000, _some), folder / "converted.xml"
+    appel.write_bytes(subprocess.check_output([COMMAND, "rules", "convert", text, "--to", "appel"]))
+    engines = (Engine.load(rules=file) for file in (text, appel, workload.write_appel(folder / "rare.xml")))
+    ours, same, rare = (best(engine, lambda each: list(map(each.match, policies))) for engine in engines)
+    yield within("Match 1,000 text rules", "`Engine.match`", ours, against=("the same as APPEL", same), goal=1.25)
+    # The text rules bear on every statement, and the workload's own on one in six.
+    yield within("Match 1,000 text rules", "`Engine.match`", ours, against=("others, on rare data", rare), goal=1.25)
     urls = [f"https://www.site{number}.example/shop/cart" for number in range(POLICIES)]
     for kind, maker in HARD.items():
         engines = (Engine.load(rules=_write(folder / "hard.rules", count, maker)) for count in (100, 1000))

@@ -1,6 +1,7 @@
 """Servers on loopback, and a client that costs far less than they do."""
 
 import asyncio
+import json
 import os
 import re
 import socket
@@ -11,6 +12,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from select import select
 from typing import NamedTuple
+
+from policyengine.inputs.markup import parse_xml
 
 CONNECTIONS = 8
 
@@ -132,9 +135,13 @@ async def origin(port: int, files: dict[bytes, bytes]) -> None:
     await (await asyncio.start_server(answer, "127.0.0.1", port)).serve_forever()
 
 
-async def idle(scope: object, receive: Callable, send: Callable) -> None:
-    """An application that decides nothing. Its time is that of the HTTP server alone."""
-    await receive()
+async def idle(scope: dict, receive: Callable, send: Callable) -> None:
+    """An application that decides nothing. Its time is that of the HTTP server, and of a parser if the path asks."""
+    body = (await receive())["body"]
+    if scope["path"] == "/xml":
+        parse_xml(body, "")
+    elif scope["path"] == "/json":
+        json.dumps(json.loads(body))
     await send({"type": "http.response.start", "status": 200, "headers": [(b"content-length", b"2")]})
     await send({"type": "http.response.body", "body": b"{}"})
 

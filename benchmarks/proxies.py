@@ -130,7 +130,8 @@ def service(folder: Path, site: Server) -> Iterator[Measurement]:
     size = 400
     workload = Workload(100, size * ROUNDS, seed=1)
     rules, files = workload.write_appel(folder / "rules.xml"), peers.write_opa_files(workload, folder)
-    posted = [posting("/v1/decide", workload.xml(policy)) for policy in workload.policies]
+    documents = [workload.xml(policy) for policy in workload.policies]
+    posted = [posting("/v1/decide", document) for document in documents]
     inputs = (json.dumps({"input": peers.opa_input(policy)}).encode() for policy in workload.policies)
     statements = [posting("/v1/data/privacy/first", body) for body in inputs]
     questions = [_question(f"{site.port}/{number}") for number in range(2 * size)]
@@ -152,10 +153,16 @@ def service(folder: Path, site: Server) -> Iterator[Measurement]:
             return {name: server.run(ours) for name, server in servers.items()} | {"OPA": opa.run(theirs)}
 
         batches = [slice(start, start + size) for start in range(0, len(posted), size)]
-        unseen = [one_round(posted[batch], statements[batch]) for batch in batches]
+        only_xml = [posting("/xml", document) for document in documents]
+        only_json = [posting("/json", body) for body in questions]
+        unseen = [
+            one_round(posted[batch], statements[batch]) | {"uvicorn and lxml's parser": uvicorn.run(only_xml[batch])}
+            for batch in batches
+        ]
         again = [one_round(posted[:100] * 8, statements[:100] * 8) for _ in range(ROUNDS // 2)]
         matched = [
-            one_round(evaluations, statements[: len(evaluations)]) | {"uvicorn alone": uvicorn.run(evaluations)}
+            one_round(evaluations, statements[: len(evaluations)])
+            | {"uvicorn alone": uvicorn.run(evaluations), "uvicorn and JSON in and out": uvicorn.run(only_json)}
             for _ in range(ROUNDS // 2)
         ]
         same_questions = [posting("/v0/data/hosts/answer", body) for body in questions]
