@@ -27,13 +27,18 @@ def _names(term: Term, vocabulary: Vocabulary) -> list[str]:
     return [name if vocabulary.knows(term.axis, name) else f"any_{term.axis}" for name in term.names]
 
 
+def _in_order(term: Term) -> tuple[object, ...]:
+    """Of terms with the same names, the last lends its words. That is one which gives them one by one, if any does."""
+    return _AGREED_FIRST.index(term.axis), term.names, term.named, [broad.words for broad in term.broad]
+
+
 def to_decline(arbiter: Arbiter, case: Case, decided_by: DecidedBy) -> dict[str, str]:
     """Each name, with its words."""
     derivation, weights = arbiter.derivation, case.weights
     bit_of: dict[str, int] = {}
     told_by: dict[str, Term] = {}
     parts: dict[Term, int] = {}
-    for term in sorted(optional_terms(case.statements), key=lambda it: (_AGREED_FIRST.index(it.axis), it.names)):
+    for term in sorted(optional_terms(case.statements), key=_in_order):
         names = _names(term, arbiter.catalogue.vocabulary)
         parts[term] = union([bit_of.setdefault(name, 1 << len(bit_of)) for name in names])
         told_by |= dict.fromkeys(names, term)

@@ -1,6 +1,8 @@
 """The words of an explanation."""
 
 from policyengine import Policy, Statement
+from policyengine.model.elements import Broad
+from tests.generators import with_rules
 
 
 def test_the_datum_that_a_harm_turns_on_is_not_cut_off(engine):
@@ -12,3 +14,12 @@ def test_the_datum_that_a_harm_turns_on_is_not_cut_off(engine):
 def test_what_a_list_says_is_not_told_as_declared(engine):
     statement = Statement.of(["crash_data"], ["admin"], ["ours"], 30)
     assert "from what is listed of it" in str(engine.decide(Policy([statement], origin="listed")).explanation)
+
+
+def test_what_to_decline_is_told_by_its_name_if_it_is_named_anywhere(engine):
+    """Terms are kept in sets, whose order must not choose between two ways to say one thing."""
+    for number in range(12):
+        broad = Broad(f"whereabouts {number}", ("precise_location",))
+        statements = [Statement.of([said], "current", "ours", 3000, "opt-in") for said in (broad, "precise_location")]
+        limited = with_rules(engine, "otherwise limit").decide(Policy(statements))
+        assert limited.explanation.advice == "Decline collecting precise location."
