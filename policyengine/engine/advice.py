@@ -4,14 +4,14 @@ The search tries smaller sets first. From a set that is not enough, it goes on o
 rule in force, or one of the costliest actions, so it seldom looks at more than a few dozen.
 """
 
-import heapq
-from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from policyengine.consequences.derivation import Derivation
 from policyengine.consequences.supplies import FIXED, Supplies, Supply
 from policyengine.engine.arbiter import Arbiter, Case
+from policyengine.engine.openings import Openings, Screen, is_lenient, true_rules
 from policyengine.engine.parts import Struck
 from policyengine.model.elements import Broad, Name, Term
 from policyengine.model.policy import Policy
@@ -72,6 +72,8 @@ class _Search:
         self._policy = policy
         self._vocabulary = arbiter.catalogue.vocabulary
         self._items: dict[Struck, int] = {}
+        self._failed: list[tuple[int, Iterable[int]]] = []
+        """Sets that are not enough, each with its steps."""
         derivation = arbiter.derivation
         self._items_of = derivation.kept(_items_under)
         self._supplies = Supplies(derivation.inputs, policy.statements, self._supply)
@@ -87,19 +89,24 @@ class _Search:
         ]
 
     def run(self) -> SmallestChange:
-        ease = [_EASIEST_FIRST.index(item.axis) for item in self._items]
-        pending, seen = [(0, 0, 0)], {0}
-        for _ in range(MOST_TRIED):
-            if not pending:
-                return SmallestChange()
-            *_, struck = heapq.heappop(pending)
+        for tried, struck in enumerate(self._candidates()):
+            if tried == MOST_TRIED:
+                return SmallestChange(complete=False)
             if (steps := self._steps(struck)) is None:
                 return SmallestChange(self._chosen(struck))
-            for larger in {struck | step for step in steps} - seen:
-                if (size := larger.bit_count()) <= MOST_ITEMS:
-                    seen.add(larger)
-                    heapq.heappush(pending, (size, sum(ease[at] for at in positions(larger)), larger))
-        return SmallestChange(complete=not pending)
+            self._failed.append((struck, steps))
+        return SmallestChange()
+
+    def _candidates(self) -> Iterator[int]:
+        """The smallest and easiest first. Steps are followed only once every set of one size has failed."""
+        ease = [_EASIEST_FIRST.index(item.axis) for item in self._items]
+        reached = {0}
+        for size in range(MOST_ITEMS + 1):
+            while self._failed:
+                struck, steps = self._failed.pop()
+                reached.update([struck | step for step in steps])
+            sized = [struck for struck in reached if struck.bit_count() == size]
+            yield from sorted(sized, key=lambda it: (sum(ease[at] for at in positions(it)), it))
 
     def _chosen(self, struck: int) -> tuple[Struck, ...]:
         return tuple(item for item, bit in self._items.items() if bit & struck)
@@ -110,8 +117,9 @@ class _Search:
         if not arbiter.matcher.ever_accepts:
             inputs = self._held | self._supplies.inputs(struck)
             if needed := self._too_costly(inputs):
-                has_room = struck.bit_count() < MOST_ITEMS
-                return self._supplies.undoing(needed & inputs & ~self._held, struck) if has_room else ()
+                return self._supplies.undoing(needed & inputs & ~self._held, struck)
+        if struck and self._screen and self._screen.rules_out(struck):
+            return self._items.values()
         left = self._policy.without((name for item in self._chosen(struck) for name in item.names), self._vocabulary)
         found = arbiter.assess(self._case._replace(policy=left))
         if found.verdict == "accept" or found.capped:
@@ -122,6 +130,15 @@ class _Search:
             if not struck and (behind := arbiter.matcher.statements_behind(found.rule, self._policy)):
                 return [1 << at for at in positions(self._supplies.parts(behind))]
         return self._items.values()
+
+    @cached_property
+    def _screen(self) -> Screen | None:
+        """None unless rules that look at the policy are what the search is up against."""
+        matcher = self._arbiter.matcher
+        strict = [rule for rule in true_rules(self._arbiter, self._case) if not is_lenient(rule)]
+        if matcher.ever_accepts or (strict and all(map(matcher.looks_at_policy, strict))):
+            return Screen(Openings(self._arbiter, self._case, self._policy), list(self._items), self._vocabulary)
+        return None
 
     def _too_costly(self, inputs: int) -> int:
         """What the fewest clauses that are over the tolerance depend on. Nothing, if all together are within it."""

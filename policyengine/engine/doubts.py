@@ -5,6 +5,7 @@ from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from policyengine.engine.arbiter import Arbiter, Case
+from policyengine.engine.openings import true_rules
 from policyengine.engine.parts import BroadWords
 from policyengine.model.elements import Broad, Group, Name, Term
 from policyengine.model.policy import SDK_TABLE, UNDECLARED, Policy
@@ -65,9 +66,7 @@ class Doubts:
         return Doubt(tuple(dict.fromkeys(words)))
 
     def _match(self, policy: Policy) -> set[int]:
-        arbiter, case = self._arbiter, self._case._replace(policy=policy)
-        clauses = arbiter.clauses(case.statements + case.weights.held) if arbiter.matcher.asks_about_actions else ()
-        return {rule.index for rule in arbiter.matcher.true_rules(arbiter.evidence(case, clauses))}
+        return {rule.index for rule in true_rules(self._arbiter, self._case._replace(policy=policy))}
 
     def _match_without(self, policy: Policy, dropped: frozenset[Part]) -> set[int]:
         return self._match(_without(policy, lambda term, said: (term, said) in dropped))

@@ -165,6 +165,6 @@ class Layout:
     def _advice(self, told: "Explanation") -> Iterator[str]:
         if told.advice:
             yield "\n" + self.styled(self.wrapped(told.advice), "heading")
-        if told.completing and told.verdict != "block":
+        if told.verdict != "block" and told.completing:
             yield self.heading("Think twice before you give it more")
             yield from (self.wrapped(wording.completion(found), 4, "  ") for found in told.completing)

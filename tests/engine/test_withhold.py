@@ -7,6 +7,8 @@ import pytest
 from policyengine.consequences.undoing import sole_cheapest
 from policyengine.consequences.withholding import cheapest
 from policyengine.engine import withhold
+from policyengine.engine.openings import Screen
+from policyengine.model.policy import Policy
 from policyengine.model.statement import Statement
 from policyengine.preferences.matching.withholding import may_come_true
 from policyengine.utility.scoring import Weights
@@ -53,8 +55,68 @@ def test_showing_the_solver_few_rules_at_a_time_loses_nothing(engine, monkeypatc
 
     def outcomes(at_first):
         monkeypatch.setattr(withhold, "RULES_AT_FIRST", at_first)
+        monkeypatch.setattr(withhold._Search, "_by_openings", lambda search: None)
         decide = with_rules(engine, rules).decide
         sets = [(policy, decide(policy).withhold) for policy in policies]
         return [(len(units), decide(policy.without(units)).cost) for policy, units in sets]
 
     assert outcomes(1) == outcomes(10)
+
+
+def _under_rules(engine, seed):
+    """A way to decide the same policies afresh, under random rules."""
+    random = Random(seed)
+    rules = generators.any_rules(random, random.choice([2, 5, 12]))
+    policies = [generators.policy(random) for _ in range(8)]
+    return lambda: list(map(with_rules(engine, rules).decide, policies))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_openings_give_as_good_a_set_as_the_solver(engine, monkeypatch, seed):
+    decisions = _under_rules(engine, seed)
+
+    def outcomes():
+        left = [(it.withhold, it.case.policy.without(it.withhold)) for it in decisions()]
+        return [(len(units), engine.decide(policy).cost) for units, policy in left]
+
+    quick = outcomes()
+    monkeypatch.setattr(withhold._Search, "_by_openings", lambda search: None)
+    assert quick == outcomes()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_screen_changes_no_advice(engine, monkeypatch, seed):
+    decisions = _under_rules(engine, seed)
+    screened = [(it.change, it.advice) for it in decisions()]
+    monkeypatch.setattr(Screen, "rules_out", lambda screen, struck: False)
+    assert screened == [(it.change, it.advice) for it in decisions()]
+
+
+def test_rules_about_single_units_need_no_solver(engine, monkeypatch):
+    monkeypatch.delattr(withhold, "cheapest")
+    rules = """
+        block if some statement (data in [age, city] and recipient in [public])
+        accept if every statement (no data in [interests] unless optional)
+        otherwise block
+    """
+    policy = Policy(
+        [
+            Statement.of(["age", "city", "crash_data"], "current", "public"),
+            Statement.of(["interests", "page_views"], "current", "ours"),
+        ]
+    )
+    assert with_rules(engine, rules).decide(policy).withhold == ("age", "city", "interests")
+
+
+@pytest.mark.parametrize("by_solver", [False, True])
+def test_a_rule_about_linked_data_is_met_by_withholding_that_data(engine, monkeypatch, by_solver):
+    if by_solver:
+        monkeypatch.setattr(withhold._Search, "_by_openings", lambda search: None)
+    policy = Policy(
+        [
+            Statement.of(["crash_data"], "current", "ours", "no_retention", linked=True),
+            Statement.of(["page_views"], "current", "ours", "no_retention"),
+        ]
+    )
+    decision = with_rules(engine, "block if some statement (data in [linked_to_you])").decide(policy)
+    assert (decision.verdict, decision.withhold) == ("block", ("crash_data",))

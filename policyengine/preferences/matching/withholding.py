@@ -9,42 +9,59 @@ from policyengine.model.knowledge import program
 from policyengine.model.policy import Policy
 from policyengine.model.rules import TRUE, AllOf, AnyOf, Condition, Not
 from policyengine.model.statement import Statement
+from policyengine.model.vocabulary import LINKED
 from policyengine.preferences.matching.core import MayBe, Some
 from policyengine.preferences.matching.element_tests import ElementTests, readable_terms, wanted_terms
 from policyengine.preferences.matching.facts import ROOT, ConditionFacts
 from policyengine.preferences.matching.matcher import Matcher
+from policyengine.preferences.matching.subject import COOKIE, SUBJECT
 from policyengine.support.asp import fact
 from policyengine.support.bits import positions
 
 _COLLECTS_NOTHING = Statement.of([])
 _GROUPS = frozenset({*GROUP_TAGS.values(), *IMPLIED_TAGS.values()})
-_LOSABLE = frozenset({"STATEMENT", GROUP_TAGS["data"], IMPLIED_TAGS["data"], "ACTION"})
+_LOSABLE = _GROUPS | {"STATEMENT", "ACTION", COOKIE}
+_ALWAYS_THERE = frozenset({"POLICY", SUBJECT})
+"""They stay, but what they hold may change."""
 
 
 @lru_cache(maxsize=4)
 def may_come_true(matcher: Matcher) -> frozenset[int]:
     """The indexes of the rules that withholding might make true. Any other that is false stays so."""
     rules = zip(matcher.rules, matcher.conditions, strict=True)
-    return frozenset(rule.index for rule, condition in rules if _may_become(condition, truth=True))
+    return frozenset(rule.index for rule, condition in rules if _may_become(condition, truth=True, may_empty=True))
 
 
-def _may_become(condition: Condition, truth: bool, in_group: bool = False) -> bool:
-    """Withholding narrows data and takes elements away. All that it adds is a statement that collects nothing."""
+@lru_cache(maxsize=4)
+def settled_by_parts(matcher: Matcher) -> frozenset[int]:
+    """The indexes of the rules that go against a whole policy whenever they go against a part of it.
+
+    A rule that blocks or limits does so by being true, and any other by being false.
+    """
+    return frozenset(
+        rule.index
+        for rule, condition in zip(matcher.rules, matcher.conditions, strict=True)
+        if not _may_become(condition, truth=rule.behaviour in ("block", "limit"), may_empty=False)
+    )
+
+
+def _may_become(condition: Condition, truth: bool, may_empty: bool, in_group: bool = False) -> bool:
+    """Withholding narrows terms and takes elements away. To an empty policy it adds a statement that has no data."""
     if isinstance(condition, Not):
-        return _may_become(condition.part, not truth, in_group)
+        return _may_become(condition.part, not truth, may_empty, in_group)
     if isinstance(condition, MayBe):
         return not truth
     if isinstance(condition, Some):
         may_be_lost = in_group or condition.excluded or not condition.tags.isdisjoint(_LOSABLE)
-        if not may_be_lost and "POLICY" not in condition.tags:
+        if not may_be_lost and condition.tags.isdisjoint(_ALWAYS_THERE):
             return False
-        may_be_added = not in_group and (condition.excluded or "STATEMENT" in condition.tags)
+        may_be_added = may_empty and not in_group and (condition.excluded or "STATEMENT" in condition.tags)
         if may_be_added and truth and not _needs_terms(condition.part):
             return True
         if may_be_lost and not truth:
             return True
         in_group = in_group or not (condition.excluded or condition.tags - _GROUPS)
-    return any(_may_become(part, truth, in_group) for part in condition.inner)
+    return any(_may_become(part, truth, may_empty, in_group) for part in condition.inner)
 
 
 def _needs_terms(condition: Condition) -> bool:
@@ -86,11 +103,14 @@ class _Rules:
         places = {test: [number] for test, number in conditions.tests.items() if test not in on_units}
         self._tests = ElementTests(places, vocabulary)
         self._wanting: dict[str, list[str]] = {}
+        self._about_link: list[int] = []
         facts = list(conditions.facts)
         for test in on_units:
             wanted = wanted_terms(test, vocabulary)
             if wanted and not test.readable:
                 facts.append(fact("suspects", conditions.tests[test]))
+            if LINKED in wanted and not test.outside:
+                self._about_link.append(conditions.tests[test])
             for unit in wanted:
                 self._wanting.setdefault(unit, []).append(fact("wants", conditions.tests[test], unit))
         parts = (part for condition in lowered for part in condition.walk())
@@ -121,6 +141,8 @@ class _Rules:
             if isinstance(child, Term) and child.axis == "data":
                 if child.clarity(self._matcher.vocabulary) == "unreadable":
                     yield fact("unreadable", inner)
+                if child.linked:
+                    yield from (fact("passes", test, inner) for test in self._about_link)
                 units = readable_terms(child, self._matcher.vocabulary)
                 yield from (fact("datum", inner, unit) for unit in sorted(units))
             elif isinstance(child, Group) and child.axis == "data" and child.terms:
