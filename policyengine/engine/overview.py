@@ -12,8 +12,10 @@ from policyengine.support.text import counted, listing
 _SALE = ("company_revenue",)
 _ADS = ("advertising", "tracking")
 _AI = ("ai_training",)
+_OUTSIDERS = frozenset(["advertisers", "data_brokers", "other_recipient"])
 _YES = {"always": "Yes", "opt-out": "Yes, unless you opt out", "opt-in": "Only if you agree"}
 _MOST_OPT_OUTS = 3
+_MUCH_MORE = 1.5
 _FEW_QUOTES = 3
 _SHORTEST_SENTENCE = 5
 
@@ -58,10 +60,12 @@ def _use(policy: Policy, question: str, purposes: tuple[str, ...]) -> Iterator[A
     if stating := [each for each in policy.statements if any(map(states_it, each.purposes))]:
         least = min(map(_choice, stating))
         firmest = [each for each in stating if _choice(each) == least]
-        # One that sends it to another company matters most, and the fewer its sentences the plainer it is.
-        shown = min(firmest, key=lambda each: (not _others(each), len(quotes_of(each, policy))))
+        asides = {remark.quote for remark in policy.remarks if remark.kind in ("opt-out", "retention")}
+        shown = min(firmest, key=lambda each: _obscurity(each, asides))
         recipients = f"; to {listing(_others(shown))}" if _others(shown) else ""
         answer = f"{_YES[CHOICES[least]]}: {listing(_words(shown.data), 4)}{recipients}."
+        if len(_units(firmest)) > len(_units([shown])) * _MUCH_MORE:
+            answer += " Other sentences add more data."
         yield Answer(question, answer, _telling(quotes_of(shown, policy)))
         if purposes == _SALE:
             yield from _about_the_sale(policy, is_refusable=CHOICES[least] != "always")
@@ -69,7 +73,7 @@ def _use(policy: Policy, question: str, purposes: tuple[str, ...]) -> Iterator[A
         quotes = [unclear[0].quote, *(each.quote for each in _remarks(policy, "denial", purposes)[:1])]
         yield Answer(question, "It is not clear. Read what it says:", tuple(quotes))
     elif denials := _remarks(policy, "denial", purposes):
-        yield Answer(question, "No sign of it was found. It says:", (min(denials, key=_length).quote,))
+        yield Answer(question, "No sign of it was found. It says:", (denials[0].quote,))
     elif offers := _remarks(policy, "opt-out", purposes):
         yield Answer(question, "It is not said outright, but there is a way to opt out:", (offers[0].quote,))
 
@@ -83,13 +87,21 @@ def _telling(quotes: tuple[str, ...]) -> tuple[str, ...]:
 def _about_the_sale(policy: Policy, is_refusable: bool) -> Iterator[Answer]:
     """Many policies deny a sale for money, and admit one in the law's wider sense."""
     if denials := _remarks(policy, "denial", _SALE):
-        yield Answer("", "It also says:", (min(denials, key=_length).quote,))
+        yield Answer("", "It also says:", (denials[0].quote,))
     if not is_refusable and _remarks(policy, "opt-out", _SALE):
         yield Answer("", "Its way to opt out of that may hold only in some places, so the verdict does not rely on it.")
 
 
-def _length(remark: Remark) -> int:
-    return len(remark.quote)
+def _obscurity(statement: Statement, asides: set[str]) -> tuple[int, ...]:
+    """What goes to an outside company matters most, and is plainest where the service says so in few words."""
+    words = " ".join(quote for quote in statement.quotes if quote not in asides).lower().split()
+    is_outside = any(not _OUTSIDERS.isdisjoint(term.names) for term in statement.recipients)
+    units = _units([statement])
+    return not is_outside, not units, "we" not in words, len(units) == 1, len(words)
+
+
+def _units(statements: Iterable[Statement]) -> set[str]:
+    return {name for statement in statements for term in statement.data for name in term.names} - {"other_data"}
 
 
 def _others(statement: Statement) -> list[str]:

@@ -8,6 +8,7 @@ from policyengine.formats.prose.claims import (
     JOINING,
     NEAR,
     NOTABLE_PURPOSES,
+    RELATIVES,
     UNREAD,
     USES_WITHOUT_DATA,
     Act,
@@ -16,18 +17,23 @@ from policyengine.formats.prose.claims import (
 )
 from policyengine.formats.prose.lexicon import small_words
 from policyengine.formats.prose.phrases import Mark, stem
-from policyengine.formats.prose.recipients import is_collected_by, is_handed_over
+from policyengine.formats.prose.recipients import gets_it_whatever_the_verb, is_collected_by, is_handed_over
 
 _VERBS_APART = 4
 _SUBJECT_TO_OBJECT = 7
 _BEFORE_VERB = small_words("before_verb")
 _BEFORE_PASSIVE = small_words("before_passive")
+_BEFORE_TOPIC = small_words("before_topic")
+_FORMS_OF_BE = small_words("forms_of_be")
+_EMBEDDING = small_words("embedding")
 _AFTER_OTHER_GOODS = small_words("after_other_goods")
 
 
 def act_in(clause: Clause, recipients: list[Mark], claim: Claim) -> Act | None:
     acts = {mark.name for mark in clause.of("act")}
-    if not acts and not claim.purposes:
+    has_their_cookies = "their_cookies" in claim.cues and bool(acts or claim.purposes or clause.words(0, 1) == ["our"])
+    is_reached = has_their_cookies or (bool(recipients) and gets_it_whatever_the_verb(clause, recipients))
+    if not acts and not claim.purposes and not is_reached:
         return "use" if claim.data and _implies_a_use(clause, claim) else None
     if "sell" in acts and "buyer" not in claim.recipients and (claim.data == [UNREAD] or _sells_data(clause)):
         return "sell"
@@ -42,9 +48,9 @@ def act_in(clause: Clause, recipients: list[Mark], claim: Claim) -> Act | None:
         return "share"
     if "share" in acts and not recipients and _is_shared_with_us(clause):
         return "collect"
-    if is_shared or is_passed or (not has_sources and is_collected_by(clause, recipients)):
-        return "share"
-    if "their_cookies" in claim.cues and (acts or claim.purposes):
+    if "share" in acts and not recipients and "staff" in claim.cues:
+        return "use"
+    if is_shared or is_passed or is_reached or (not has_sources and is_collected_by(clause, recipients)):
         return "share"
     if "collect" in acts:
         return "collect"
@@ -62,7 +68,18 @@ def _has_sharing_verb(clause: Clause) -> bool:
     return any(
         verb.start <= clause.start + 2 or not _BEFORE_VERB.isdisjoint(clause.words(verb.start - 3, verb.start + 1))
         for verb in clause.of("act", "share")
+        if not _is_only_supposed(verb, clause)
     )
+
+
+def _is_only_supposed(verb: Mark, clause: Clause) -> bool:
+    """As in "choose what information is shared", but not in "the data that is shared includes…"."""
+    before = clause.words(verb.start - 5, verb.start)
+    is_passive = not _FORMS_OF_BE.isdisjoint(before[-2:]) and "we" not in before
+    is_spelt_out = clause.part(verb.end, clause.end).of("cue", "example", "introduces")
+    is_relative = any(word in RELATIVES and following in _FORMS_OF_BE for word, following in pairwise(before))
+    is_embedded = is_relative or not _EMBEDDING.isdisjoint(before)
+    return is_passive and is_embedded and "," not in before and not is_spelt_out
 
 
 def _uses_and_shares(clause: Clause) -> bool:
@@ -70,9 +87,16 @@ def _uses_and_shares(clause: Clause) -> bool:
     verbs = clause.of("act", "use", "share")
     neighbours = [(one, other) for one, other in pairwise(verbs) if one.name != other.name]
     if not neighbours or any(other.start - one.end <= _VERBS_APART for one, other in neighbours):
-        return bool(neighbours)
+        return bool(neighbours) or _collects_and_shares(clause)
     objects = (clause.part(verb.end, verb.end + _VERBS_APART) for verb in clause.of("act", "share"))
     return not any(part.mentions_of_data() for part in objects)
+
+
+def _collects_and_shares(clause: Clause) -> bool:
+    """As in "the purposes for which we collect or disclose it", which does not say for which of them it is which."""
+    pairs = pairwise(clause.of("act", "collect", "share"))
+    is_row = any(one.name != other.name and other.start - one.end == 1 for one, other in pairs)
+    return is_row and bool(clause.of("cue", "ways")) and not clause.of("data")
 
 
 def _is_passed_for_pay(clause: Clause, recipients: list[Mark], claim: Claim) -> bool:
@@ -87,7 +111,7 @@ def _implies_a_use(clause: Clause, claim: Claim) -> bool:
         return False
     if claim.purposes and ("based_on" in claim.cues or _is_about_cookies(clause)):
         return True
-    return _does_something_to_your_data(clause)
+    return _does_something_to_your_data(clause) or _serves_a_purpose(clause)
 
 
 def _does_something_to_your_data(clause: Clause) -> bool:
@@ -97,6 +121,18 @@ def _does_something_to_your_data(clause: Clause) -> bool:
         if "we" in before and "your" in before[-2:] and "you" not in before and CONDITIONS.isdisjoint(before):
             return True
     return False
+
+
+def _serves_a_purpose(clause: Clause) -> bool:
+    """As in "your address is needed to ship the order" and "reviewers read your chats to improve the app"."""
+    data, purposes = clause.of("data"), clause.of("purpose")
+    if not data or not purposes or "you" in clause.words(clause.start, data[0].start):
+        return False
+    is_yours = "your" in clause.words(data[0].start - 1, data[0].start + 1)
+    is_aim = any(mark.start >= data[0].end and clause.words(mark.start - 1, mark.start) == ["to"] for mark in purposes)
+    # A sentence that opens with its verb tells the user what to do.
+    is_advice = clause.words(clause.start + 1, clause.start + 2) == ["your"] or stem("please") in clause.sentence.words
+    return is_yours and is_aim and not is_advice
 
 
 def _is_about_cookies(clause: Clause) -> bool:
@@ -117,9 +153,12 @@ def _sells_data(clause: Clause) -> bool:
         return False
     for verb in clause.of("act", "sell"):
         before = clause.words(verb.start - 4, verb.start)
-        if not CONDITIONS.isdisjoint(before) or _is_sold_by_others(verb, clause):
+        if not CONDITIONS.isdisjoint(before) or _is_in_doubt(verb, clause) or _is_sold_by_others(verb, clause):
             continue
-        if clause.words(verb.end - 1, verb.end) == [stem("sale")]:
+        if clause.words(verb.start, verb.start + 1) == [stem("sale")] and not _BEFORE_TOPIC.isdisjoint(before):
+            # "A request to stop the sale of your data" admits to none.
+            continue
+        if clause.words(verb.end - 1, verb.end) == [stem("sale")] or _is_called_selling(verb, clause):
             # "This may be considered a sale."
             return bool(mentions or clause.of("act", "share") or clause.of("purpose", *NOTABLE_PURPOSES))
         if "we" in before and clause.words(verb.end, verb.end + 2) == ["or", stem("share")]:
@@ -131,6 +170,17 @@ def _sells_data(clause: Clause) -> bool:
         if _is_object_first(verb, mentions, before + clause.words(verb.start, verb.start + 1)):
             return True
     return False
+
+
+def _is_called_selling(verb: Mark, clause: Clause) -> bool:
+    """As in "some laws treat our cookies as selling" and "this may amount to selling"."""
+    return clause.words(verb.end - 2, verb.end) in (["as", "sell"], ["to", "sell"]) and verb.end - verb.start > 2
+
+
+def _is_in_doubt(verb: Mark, clause: Clause) -> bool:
+    """As in "it is not settled whether our cookies are a sale"."""
+    before = clause.words(clause.start, verb.start)
+    return "whether" in before and "," not in before[before.index("whether") :]
 
 
 def _is_only_a_title(clause: Clause) -> bool:

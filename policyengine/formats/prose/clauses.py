@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from policyengine.formats.prose.claims import CONDITIONS, JOINING, RELATIVES, UNSPECIFIED, Claim, Clause
 from policyengine.formats.prose.lexicon import Sentence
-from policyengine.formats.prose.phrases import Mark
+from policyengine.formats.prose.phrases import Mark, stem
 from policyengine.formats.prose.practices import claim_in
-from policyengine.formats.prose.recipients import recipients_among
+from policyengine.formats.prose.recipients import as_hired, recipients_among
 from policyengine.formats.prose.stance import DIGRESSIONS, asserted, is_about_others, negation_in, practices_in, says_no
 from policyengine.model.elements import CHOICES
 
@@ -30,8 +30,14 @@ def claims_in(sentence: Sentence) -> list[Claim]:
     if sentence.has("on_device"):
         claims = [claim for claim in claims if claim.is_denied or claim.is_passed_on or "cookie" in claim.data]
     if sentence.has("children"):
-        return [claim for claim in claims if not claim.is_denied]
+        return _for_adults_too(claims)
     return claims
+
+
+def _for_adults_too(claims: list[Claim]) -> list[Claim]:
+    """What is not done to children, or not without a parent's consent, tells nothing of what is done to others."""
+    is_promise = any(claim.is_denied or claim.act == "sell" for claim in claims)
+    return [claim for claim in claims if not claim.is_denied and not (is_promise and claim.choice == "opt-in")]
 
 
 def _without_denials_in_brackets(whole: Clause) -> tuple[Clause, list[Clause]]:
@@ -177,7 +183,28 @@ def _by_occasion(clause: Clause, claim: Claim) -> Iterator[Claim]:
         if to_mail and "marketing_messages" in {*claim.purposes} - stated:
             yield replace(claim, data=to_mail, purposes=["marketing_messages"], is_incidental=True)
         claim = replace(claim, purposes=[name for name in claim.purposes if name in stated])
+    if claim.is_passed_on and len(claim.recipients) > 1 and "service_providers" in claim.recipients:
+        clause, claim, own = _without_trades(clause, claim)
+        yield from own
     yield from _by_purpose(clause, claim)
+
+
+def _without_trades(clause: Clause, claim: Claim) -> tuple[Clause, Claim, list[Claim]]:
+    """In "with analytics providers and social networks", the analytics is the providers' alone."""
+    providers = clause.of("recipient", "service_providers")
+    trades = [
+        purpose
+        for purpose in clause.of("purpose")
+        if any(each.start <= purpose.start and purpose.end < each.end for each in providers)
+    ]
+    if not trades:
+        return clause, claim, []
+    rest = clause.without(trades)
+    stated = {mark.name for mark in rest.of("purpose")}
+    errands = [name for name in claim.purposes if name not in stated]
+    own = replace(claim, recipients=["service_providers"], purposes=errands, is_incidental=True)
+    purposes = [name for name in claim.purposes if name in stated]
+    return rest, replace(claim, purposes=purposes), [own] if errands and claim.act != "sell" else []
 
 
 def _occasions(clause: Clause) -> range:
@@ -218,6 +245,8 @@ def _affirms_first(clause: Clause, negation: Mark) -> bool:
     earlier = [act for act in clause.of("act") if act.end <= negation.start]
     if len(earlier) == 1 and clause.words(earlier[0].end, negation.end) == ["no"]:
         return False
+    if clause.words(negation.start - 1, negation.end) in (["with", "no"], ["to", "no"]):
+        return False
     return bool(earlier) and not _is_passive(clause, negation)
 
 
@@ -235,7 +264,7 @@ def _excepted(clause: Clause, denial: Claim) -> list[Claim]:
     stated = claim_in(clause)
     if "without_consent" in stated.cues:
         stated.choice = "opt-in"
-    recipients = recipients_among(clause.of("recipient"))
+    recipients = recipients_among(as_hired(clause.of("recipient"), clause), clause.sentence.words)
     if not denial.is_passed_on:
         is_told = stated.data or stated.purposes or stated.choice == "opt-in"
         stated.purposes = stated.purposes or denial.purposes
@@ -244,6 +273,9 @@ def _excepted(clause: Clause, denial: Claim) -> list[Claim]:
     is_only_sale = denial.act == "sell" and "share" not in clause.sentence.names("act")
     if is_only_sale and recipients and {*recipients} <= _BUYERS:
         base.act = "sell"
+    if stated.data and not recipients and clause.words(clause.start, clause.start + 3) == [",", stem("only"), "your"]:
+        # "We do not give advertisers your name, only your age."
+        return [replace(base, act=denial.act, data=stated.data)]
     claims = []
     if stated.cues & {"consent", "without_consent"}:
         claims.append(replace(base, act=denial.act, choice="opt-in"))

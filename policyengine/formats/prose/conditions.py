@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from policyengine.formats.prose.claims import CONDITIONS
 from policyengine.formats.prose.lexicon import Sentence, Text, find, small_words
+from policyengine.formats.prose.passages import Link
 from policyengine.formats.prose.phrases import stem
 from policyengine.model.knowledge import table
 from policyengine.model.vocabulary import VOCABULARY
@@ -14,6 +15,7 @@ from policyengine.support.periods import DAYS_IN
 _NUMBERS = {stem(word): number for word, number in table("prose/grammar")["numbers"].items()}
 _GRACE_DAYS = 180
 _LONGEST_PLAIN_PERIOD = 40
+_SUBJECT_WITHIN = 6
 _BEFORE_PERIOD = small_words("before_period")
 _INSTRUCTING = small_words("instructing")
 _NOT_A_PERIOD = small_words("not_a_period")
@@ -33,7 +35,9 @@ class OptOut(NamedTuple):
 
     @property
     def is_instruction(self) -> bool:
-        return not _INSTRUCTING.isdisjoint(self.sentence.words) and not self.sentence.has("negation")
+        words = self.sentence.words
+        is_denied = self.sentence.has("negation") and words[0] not in CONDITIONS
+        return not _INSTRUCTING.isdisjoint(words) and not is_denied and not self.sentence.has("see_section")
 
 
 class Retention(NamedTuple):
@@ -42,6 +46,12 @@ class Retention(NamedTuple):
     sentence: Sentence
     data: list[str]
     period: str | float
+
+    @property
+    def is_general_rule(self) -> bool:
+        """As "we keep it as long as we need it" is. A period in days is more often that of a special case."""
+        terms = [mark for mark in self.sentence.marks if mark.family == "retention"]
+        return not self.data and any(self.sentence.words[term.start] != "no" for term in terms)
 
     @property
     def rank(self) -> tuple[int, float]:
@@ -53,41 +63,65 @@ class Retention(NamedTuple):
 
 
 def opt_outs(text: Text) -> Iterator[OptOut]:
+    regional_level = 0  # That of a heading such as "California residents", for as long as it holds.
+    is_under_rights = False
     for passage, sentences in text.items():
+        if passage.heading and (not regional_level or passage.heading <= regional_level):
+            regional_level = passage.heading if any(sentence.has("regional") for sentence in sentences) else 0
+        if not passage.depth:
+            is_under_rights = passage.text.endswith(":") and _is_for_some(sentences[-1])
         offers = [sentence for sentence in sentences if sentence.has("opt_out") and not sentence.has("no_opt_out")]
-        if not offers or passage.heading:
-            continue
-        links = [link for link in passage.all_links()[:20] if not link.address.startswith("#")]
-        for sentence in offers:
-            purposes = [name for name in sentence.names("purpose") if name in _REFUSABLE]
-            if "sell" in sentence.names("act") or sentence.has("sale"):
-                purposes.append("company_revenue")
-            if "unsubscrib" in sentence.words and not purposes:
-                purposes.append("marketing_messages")
-            link = next((link.address for link in links if link.words and link.words in sentence.text), None)
-            yield OptOut(sentence, purposes, link, not sentence.has("right") and not sentence.has("regional"))
+        if offers and not passage.heading:
+            is_for_some = bool(regional_level) or (is_under_rights and passage.depth > 0)
+            links = [link for link in passage.all_links()[:20] if not link.address.startswith("#")]
+            yield from (_opt_out(offer, links, is_for_some) for offer in offers if not offer.text.isupper())
+
+
+def _is_for_some(sentence: Sentence) -> bool:
+    return sentence.has("right") or sentence.has("regional")
+
+
+def _opt_out(offer: Sentence, links: list[Link], is_among_rights: bool) -> OptOut:
+    purposes = [name for name in offer.names("purpose") if name in _REFUSABLE]
+    if "sell" in offer.names("act") or offer.has("sale"):
+        purposes.append("company_revenue")
+    is_unsubscribing = offer.has("mail")
+    if is_unsubscribing and not purposes:
+        purposes.append("marketing_messages")
+    link = next((link.address for link in links if link.words and link.words in offer.text), None)
+    # A link to unsubscribe is in everyone's mail, wherever the policy mentions it.
+    return OptOut(offer, purposes, link, not _is_for_some(offer) and (is_unsubscribing or not is_among_rights))
 
 
 def retentions(sentences: Iterable[Sentence]) -> Iterator[Retention]:
     for sentence in sentences:
         if not (sentence.has("keeping") or "keep" in sentence.names("act")) or sentence.has("right"):
             continue
-        if sentence.has("time_bar") or _is_of_one_cookie(sentence):
+        if _is_of_one_cookie(sentence):
             continue
         data = sentence.names("data")
-        periods: list[str | float] = [*_days(sentence.words)] or [*sentence.names("retention")]
+        periods: list[str | float] = [*_days_kept(sentence)] or [*sentence.names("retention")]
         if sentence.has("aggregate") and "indefinitely" in periods:
             continue
         is_denied = sentence.has("negation") and "indefinitely" in periods
-        is_general = sentence.has("personal") or (sentence.has("information") and sentence.words[0] == "we")
-        is_about_some = sentence.has("referring") and not (sentence.has("personal") and sentence.names("retention"))
-        if periods and not sentence.names("retention"):
-            is_about_some = is_about_some or sentence.words[0] in CONDITIONS or bool(find("period", sentence.words))
         if sentence.has("after_leaving"):
             # The period only begins when the purpose ends.
             periods = [each if isinstance(each, str) or each > _GRACE_DAYS else "stated_purpose" for each in periods]
-        if periods and not is_denied and (data or (is_general and not is_about_some)):
+        if periods and not is_denied and (data or _is_about_all_data(sentence)):
             yield max((Retention(sentence, data, period) for period in periods), key=lambda each: each.rank)
+
+
+def _is_about_all_data(sentence: Sentence) -> bool:
+    """As "we keep your data" is, and neither "we keep this data" nor "we keep some data in backups"."""
+    has_term = bool(sentence.names("retention"))
+    if sentence.has("personal") and has_term:
+        return True
+    is_ours = sentence.has("information") and "we" in sentence.words[:_SUBJECT_WITHIN]
+    if not (is_ours or sentence.has("personal")) or sentence.words[0] in CONDITIONS:
+        return False
+    first = next(mark for mark in sentence.marks if mark.name in ("personal", "information", "referring"))
+    refers = any(mark.name == "referring" and mark.start <= first.start for mark in sentence.marks)
+    return not refers and not find("period", sentence.words[: first.end] if has_term else sentence.words)
 
 
 def _is_of_one_cookie(sentence: Sentence) -> bool:
@@ -97,6 +131,12 @@ def _is_of_one_cookie(sentence: Sentence) -> bool:
     opens_with_data = any(mark.family == "data" and mark.start <= 2 for mark in sentence.marks[:3])
     is_plain = opens_with_data and len(sentence.words) <= _LONGEST_PLAIN_PERIOD
     return not (is_plain or sentence.has("personal") or {"we", "our", "your"} & {*sentence.words})
+
+
+def _days_kept(sentence: Sentence) -> Iterator[float]:
+    """A period that comes after words on the time within which to sue is the law's."""
+    end = next((mark.start for mark in sentence.marks if mark.name == "time_bar"), len(sentence.words))
+    return _days(sentence.words[:end])
 
 
 def _days(words: list[str]) -> Iterator[float]:

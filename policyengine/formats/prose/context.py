@@ -129,10 +129,15 @@ def after(claim: Claim, previous: Claim, is_next: bool) -> Claim:
         return claim
     if not claim.data:
         claim = taking(claim, previous, data=True)
-    if previous.is_passed_on and not claim.says_we and not _is_exact(claim.recipients):
+    if previous.is_passed_on and not _is_for_us(claim) and not _is_exact(claim.recipients):
         # "It is used to show ads."
         claim = by_them(claim, previous)
     return claim
+
+
+def _is_for_us(claim: Claim) -> bool:
+    """As in "we use it for ads" and "this helps us to show ads"."""
+    return claim.says_we or claim.sentences[-1].has("helps_us")
 
 
 def _names_its_own_subject(sentence: Sentence) -> bool:

@@ -1,8 +1,8 @@
 """The phrases under `rules/prose/`, and sentences marked with them."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from policyengine.model.vocabulary import VOCABULARY
 NOTHING = "nothing"
 """The name of the phrases that are there only to hide shorter ones."""
 
+_LONGEST_LABEL = 4
 _WORD_LIST = re.compile(r"\$(\w+)")
 
 
@@ -87,6 +88,11 @@ def _sentence_phrases() -> Phrases:
 
 
 @cache
+def _label_phrases() -> Phrases:
+    return _phrases(table("prose/lexicon")["alone"])
+
+
+@cache
 def _grammar_phrases(family: str) -> Phrases:
     return _phrases({family: table("prose/grammar")[family]})
 
@@ -111,10 +117,30 @@ def marked_text(passages: Sequence[Passage]) -> Text:
     return text
 
 
+def without_marks(text: Text, read: Container[Sentence]) -> Text:
+    """The text, in which the sentences that have been read already say nothing more."""
+    return {
+        passage: [replace(each, marks=[], cues=frozenset()) if each in read else each for each in sentences]
+        for passage, sentences in text.items()
+    }
+
+
 def _marked(text: str, line: int | None, own_name: OwnName | None) -> Sentence:
     words = words_of(own_name.as_pronoun(text) if own_name else text)
     marks = list(_meant(_sentence_phrases().find(words), words))
+    if label := _as_label(words, marks):
+        marks.insert(0, label)
     return Sentence(text, line, words, marks, frozenset([mark.name for mark in marks if mark.family == "cue"]))
+
+
+def _as_label(words: list[str], marks: list[Mark]) -> Mark | None:
+    """What a word such as "Advertising" means where it fills a cell or an item, or stands before a colon."""
+    opening = words[: _LONGEST_LABEL + 1]
+    length = opening.index(":") if ":" in opening else len(words)
+    if length > _LONGEST_LABEL or any(mark.start < length and mark.family != "cue" for mark in marks):
+        return None
+    label = [word for word in words[:length] if word not in (",", ";")]
+    return next((mark for mark in _label_phrases().find(label) if (mark.start, mark.end) == (0, len(label))), None)
 
 
 def _meant(marks: list[Mark], words: list[str]) -> Iterator[Mark]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from policyengine.formats.prose import lexicon
-from policyengine.formats.prose.claims import NOTABLE_PURPOSES, UNREAD, Claim
+from policyengine.formats.prose.claims import NOTABLE_PURPOSES, UNREAD, Claim, Clause
 from policyengine.formats.prose.clauses import claims_in
 from policyengine.formats.prose.context import (
     LONGEST_LABEL,
@@ -19,7 +19,7 @@ from policyengine.formats.prose.context import (
     with_opt_out,
 )
 from policyengine.formats.prose.lexicon import Sentence
-from policyengine.formats.prose.recipients import is_company, recipients_among
+from policyengine.formats.prose.recipients import as_hired, is_company, recipients_among
 
 _LONGEST_MEMORY = 2
 """How many sentences back "this information" may reach."""
@@ -59,7 +59,9 @@ def claims_in_paragraph(sentences: list[Sentence], place: Place, memory: Memory)
         return iter(())
     paragraph = _Paragraph(sentences, place, memory)
     claims = [claim for number, sentence in enumerate(sentences) for claim in paragraph.claims(number, sentence)]
-    memory.recent = paragraph.previous if paragraph.since <= _LONGEST_MEMORY else None
+    recent = paragraph.previous if paragraph.since <= _LONGEST_MEMORY else None
+    # Within an item, "this information" is the item's. After the list, it is that of all its items.
+    memory.recent = together(memory.recent, recent) if recent and place.lead and paragraph.own else recent
     return with_opt_out(claims, sentences)
 
 
@@ -72,6 +74,8 @@ class _Paragraph:
         self.section = place.section
         self.has_label = len(sentences) > 1 and _is_label(sentences[0])
         self.previous = memory.recent
+        self.own: Claim | None = None
+        """What this paragraph itself has spoken of."""
         self.since = 1
         """How many sentences back `previous` lies."""
         self.others: Claim | None = None
@@ -86,7 +90,8 @@ class _Paragraph:
             if claim.act and not (self.place.is_off_topic and _is_beside_the_point(claim)):
                 claims.append(under_heading(claim, replace(self.section, data=[]) if lead else self.section))
                 if _is_referable(claims[-1]):
-                    self.previous = together(self.previous if number or lead else None, claims[-1])
+                    self.previous = together(self.own if number else None, claims[-1])
+                    self.own = self.previous
                     self.since = 0
         self.since += 1
         self.others = _others_named(sentence, claims, self.others)
@@ -142,7 +147,8 @@ def _as_listed(claim: Claim, around: Claim, is_off_topic: bool) -> Claim:
 def _is_beside_the_point(claim: Claim) -> bool:
     """In a section on rights, security or the like."""
     opens_list = claim.act == "collect" and "introduces" in claim.cues
-    return not (claim.says_we or claim.is_passed_on or claim.is_denied or opens_list)
+    names_recipient = claim.is_passed_on and bool(claim.recipients or claim.data or claim.act == "sell")
+    return not (claim.says_we or names_recipient or claim.is_denied or opens_list)
 
 
 def _others_named(sentence: Sentence, claims: list[Claim], earlier: Claim | None) -> Claim | None:
@@ -152,9 +158,13 @@ def _others_named(sentence: Sentence, claims: list[Claim], earlier: Claim | None
         return passed_on[-1]
     if sentence.names("data") or claims:
         return None
-    named = recipients_among([mark for mark in sentence.marks if mark.family == "recipient" and is_company(mark)])
+    companies = [mark for mark in sentence.marks if mark.family == "recipient" and is_company(mark)]
+    if not companies:
+        return earlier
+    whole = Clause(sentence, 0, len(sentence.words), sentence.marks)
+    named = recipients_among(as_hired(companies, whole), sentence.words)
     purposes = [name for name in sentence.names("purpose") if name in NOTABLE_PURPOSES]
-    return Claim([sentence], recipients=named, purposes=purposes) if named else earlier
+    return Claim([sentence], recipients=named, purposes=purposes)
 
 
 def _item_claims(sentence: Sentence, lead: Claim) -> list[Claim]:

@@ -17,6 +17,7 @@ _SHORTEST_CUT_LINE = 70
 
 _BULLET = re.compile(r"(?:[•·▪●○◦■□‣⁃➢✓\uf0b7\uf0a7]\s*|[-–—*+o]\s+)")
 _NUMBER = re.compile(r"\(?(?:\d{1,2}(?:\.\d{1,2}){0,3}|[A-Za-z]|[ivx]{2,4})[.)]\s+")
+_LABEL = re.compile(r"[A-Z][a-z]{2,15}(?: [a-z]{2,15}){0,3}: ")
 _LONE_BULLETS = frozenset("•·▪●○◦■□‣⁃➢\uf0b7\uf0a7")
 _LONE_NUMBER = re.compile(r"\(?\d{1,2}[.)]")
 _RULE = re.compile(r"[-=_*~ ]{3,}")
@@ -134,7 +135,7 @@ def _together(lines: list[Passage]) -> Passage:
 
 
 def _continues(above: str, line: str) -> bool:
-    if _BULLET.match(line) or _NUMBER.match(line) or above.endswith(":"):
+    if _BULLET.match(line) or _NUMBER.match(line) or above.endswith(":") or _LABEL.match(line):
         return False
     if line[0].islower():
         return True

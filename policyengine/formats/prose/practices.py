@@ -8,6 +8,7 @@ from policyengine.formats.prose.claims import NEAR, UNREAD, Claim, Clause
 from policyengine.formats.prose.lexicon import small_words
 from policyengine.formats.prose.phrases import Mark
 from policyengine.formats.prose.recipients import (
+    as_hired,
     is_done_by_them,
     is_handed_over,
     not_errands,
@@ -26,14 +27,15 @@ def claim_in(clause: Clause) -> Claim:
     if cues & _NOT_PERSONAL and clause.of("cue", "personal", *_NOT_PERSONAL)[0].name == "personal":
         # "Personal and anonymous information" is not only anonymous.
         cues -= _NOT_PERSONAL
-    recipients = not_sources(clause) if clause.of("recipient") else unknown_companies(clause)
+    named = not_sources(clause) if clause.of("recipient") else unknown_companies(clause)
+    recipients = as_hired(named, clause)
     # "From data analytics providers" names no purpose.
-    in_sources = {at for mark in clause.of("recipient") if mark not in recipients for at in range(mark.start, mark.end)}
+    in_sources = {at for mark in clause.of("recipient") if mark not in named for at in range(mark.start, mark.end)}
     claim = Claim(
         [clause.sentence],
         data=list({mark.name: None for mark in clause.of("data")}),
         purposes=list({mark.name: None for mark in clause.of("purpose") if mark.end - 1 not in in_sources}),
-        recipients=recipients_among(not_errands(recipients, clause)),
+        recipients=recipients_among(not_errands(recipients, clause), clause.sentence.words),
         cues=cues,
         says_we="we" in clause.words(clause.start, clause.end),
         says_they=is_done_by_them(clause),
@@ -54,7 +56,7 @@ def claim_in(clause: Clause) -> Claim:
             # `ours` is the service and its agents.
             return replace(claim, act="collect", recipients=[])
         if "their_cookies" in cues and not claim.recipients:
-            claim.recipients = recipients_among(clause.of("recipient"))
+            claim.recipients = recipients_among(clause.of("recipient"), clause.sentence.words)
         is_errand = claim.recipients == ["service_providers"] and not clause.of("act", "share", "hand_over")
         claim.also_collects = (
             is_errand

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from policyengine.formats.prose import Kind, conditions, lexicon, pages
+from policyengine.formats.prose.bank_form import bank_form_in
 from policyengine.formats.prose.categories import mark_categories
 from policyengine.formats.prose.claims import Claim
 from policyengine.formats.prose.lexicon import Text
 from policyengine.formats.prose.passages import Block, Passage, from_text, mended, passages_in
 from policyengine.formats.prose.pdf import from_pdf
+from policyengine.formats.prose.records import with_records
 from policyengine.formats.prose.refusals import NOT_ENGLISH, is_english, not_a_policy
 from policyengine.formats.prose.remarks import remarks_on
 from policyengine.formats.prose.rows import without_rows_that_say_no
@@ -44,7 +46,7 @@ def _without_cycle_collector() -> Iterator[None]:
 
 @_without_cycle_collector()
 def read_policy(document: Document, kind: Kind) -> Policy:
-    blocks = list(mended(_blocks(document, kind)))
+    blocks = list(with_records(mended(_blocks(document, kind))))
     passages = list(dict.fromkeys(passages_in(blocks)))
     if sum(len(passage.text) for passage in passages) > MAX_CHARACTERS:
         raise _too_long(document)
@@ -59,8 +61,10 @@ def read_policy(document: Document, kind: Kind) -> Policy:
     text = {passage: text[passage] for passage in passages_in(blocks)}
     sentences = [sentence for each in text.values() for sentence in each]
 
+    form = bank_form_in(sentences)
+    text = lexicon.without_marks(text, form.sentences) if form.sentences else text
     categories = mark_categories(blocks, text)
-    claims = list(claims_of(blocks, text))
+    claims = [*claims_of(blocks, text), *form.claims]
     opt_outs, retentions = list(conditions.opt_outs(text)), list(conditions.retentions(sentences))
     statements = statements_from(claims, categories, opt_outs, retentions) or _nothing_collected(claims)
     if cause := why_no_policy(text, claims, statements):

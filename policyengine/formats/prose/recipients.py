@@ -1,10 +1,24 @@
 """Who gets the data in a clause, as opposed to who is merely named in it."""
 
-from policyengine.formats.prose.claims import BEFORE_OBJECT, BEFORE_RECIPIENT, NEAR, RELATIVES, UNSPECIFIED, Clause
+from itertools import pairwise
+
+from policyengine.formats.prose.claims import (
+    BEFORE_OBJECT,
+    BEFORE_RECIPIENT,
+    JOINING,
+    NEAR,
+    NOTABLE_PURPOSES,
+    RELATIVES,
+    UNSPECIFIED,
+    Clause,
+)
 from policyengine.formats.prose.lexicon import small_words
 from policyengine.formats.prose.phrases import Mark, stem
 
+_SUBJECT_TO_OBJECT = 6
+_MAIN_VERBS = small_words("main_verbs")
 _SUPPLIED = small_words("supplied")
+_SUPPLYING = small_words("supplying")
 _AT_PROVIDER = small_words("at_provider")
 _NOT_A_COMPANY = small_words("not_a_company")
 _AFTER_COMPANY = small_words("after_company")
@@ -12,8 +26,8 @@ _RECEIVING = small_words("receiving")
 
 
 def not_sources(clause: Clause) -> list[Mark]:
-    """The recipients, without those that data comes "from", or is "provided by"."""
-    recipients = clause.of("recipient")
+    """The recipients, without those that data comes "from", is "provided by", or that "provide" it."""
+    recipients = [mark for mark in clause.of("recipient") if not _supplies_data(mark, clause)]
     words = clause.words(clause.start, clause.end) if recipients else []
     if "from" not in words and "by" not in words:
         return recipients
@@ -22,7 +36,7 @@ def not_sources(clause: Clause) -> list[Mark]:
     sources, is_in_source = set(), False
     for index, word in enumerate(words, start=clause.start):
         is_from = word == "from" or (word == "by" and not _SUPPLIED.isdisjoint(clause.words(index - 1, index)))
-        if is_from and not starts.isdisjoint(range(index + 1, index + 5)):
+        if is_from and not starts.isdisjoint(range(index + 1, index + 5)) and _is_of_data(index, clause):
             is_in_source = True
         elif index in sharing:
             is_in_source = False
@@ -31,21 +45,80 @@ def not_sources(clause: Clause) -> list[Mark]:
     return [mark for mark in recipients if mark.start not in sources]
 
 
+def _is_of_data(place: int, clause: Clause) -> bool:
+    """Whether it is data that comes "from" someone here. In "ads from networks, which use your age", it is not."""
+    if not clause.sentence.has("supplied_thing"):
+        return True
+    return not any(0 <= place - thing.end <= 2 for thing in clause.of("cue", "supplied_thing"))
+
+
+def _supplies_data(recipient: Mark, clause: Clause) -> bool:
+    """As in "we work with firms that provide information about you"."""
+    if clause.of("act", "share", "sell"):
+        return False
+    verb = next((mark for mark in clause.of("act", "hand_over") if 0 <= mark.start - recipient.end <= 2), None)
+    if verb is None or clause.words(verb.start, verb.start + 1)[0] not in _SUPPLYING:
+        return False
+    after = clause.part(verb.end, clause.end)
+    is_about_you = any(mark.start == verb.end for mark in after.of("cue", "personal"))
+    return is_about_you and not after.of("recipient") and verb is clause.of("act", "hand_over")[0]
+
+
+def as_hired(recipients: list[Mark], clause: Clause) -> list[Mark]:
+    """The third party in "we hire a third party to run our shop" is a service provider."""
+    hirings = clause.of("cue", "hired")
+    if not hirings or clause.of("cue", "own_purposes", "their_cookies"):
+        return recipients
+    if clause.of("purpose", *NOTABLE_PURPOSES) or clause.of("recipient", "advertisers"):
+        return recipients
+    hired = {at for mark in hirings for at in range(mark.start, mark.end)}
+    return [
+        mark._replace(name="service_providers") if mark.name == UNSPECIFIED and mark.end - 1 in hired else mark
+        for mark in recipients
+    ]
+
+
 def unknown_companies(clause: Clause) -> list[Mark]:
     """Recipients that the lexicon has no words for, as in "we pass it to fraud prevention agencies"."""
-    verbs = clause.of("act", "share", "sell", "hand_over")
-    if not verbs or not clause.sentence.has("company") or not clause.mentions_of_data():
+    if clause.sentence.cues.isdisjoint(["company", "clients"]) or not clause.mentions_of_data():
         return []
-    nouns = [noun for noun in clause.of("cue", "company") if _is_addressee(noun, verbs[0], clause)]
+    nouns = [noun for noun in clause.of("cue", "company") if _is_collector(noun, clause)]
+    for verb in clause.of("act", "share", "sell", "hand_over")[:1]:
+        nouns += [noun for noun in clause.of("cue", "company") if _is_addressee(noun, verb, clause)]
+        nouns += [noun for noun in clause.of("cue", "clients") if _is_supplied_with_data(noun, verb, clause)]
     return [noun._replace(family="recipient", name=UNSPECIFIED) for noun in nouns]
 
 
+def _is_collector(noun: Mark, clause: Clause) -> bool:
+    """As in "it is stored by Google". In a policy, "by Company" is the service."""
+    is_agent = clause.words(noun.start - 1, noun.end)[0] == "by" and clause.words(noun.start, noun.end) != [
+        stem("company")
+    ]
+    return is_agent and any(act.end == noun.start - 1 for act in clause.of("act", "collect", "use"))
+
+
+def _is_supplied_with_data(clients: Mark, verb: Mark, clause: Clause) -> bool:
+    """As in "we provide postal addresses to our clients". Whatever else they are sent, they are the users."""
+    verb_words = clause.words(verb.start, verb.end)
+    if _SUPPLYING.isdisjoint(verb_words) and stem("available") not in verb_words:
+        return False
+    given = clause.part(verb.start + 1, clients.start)
+    is_data_first = any(mark.start <= verb.start + 3 for mark in given.mentions_of_data())
+    return is_data_first and bool(given.of("data") or given.of("cue", "personal")) and not given.of("data", "cookie")
+
+
 def _is_addressee(noun: Mark, verb: Mark, clause: Clause) -> bool:
+    if noun.start == verb.end:
+        # "We give publishers a report on your visit", but not "we send company news".
+        return clause.words(verb.start, verb.end) == [stem("give")]
     before = clause.words(max(verb.end, noun.start - 5), noun.start)
     places = [place for place, word in enumerate(before) if word in ("to", "with")]
     if not places or not _AFTER_COMPANY.issuperset(clause.words(noun.end, noun.end + 1)):
         return False
     described = before[places[-1] + 1 :]
+    if described == ["the"]:
+        # "The company" is the service, but "the company that sponsors it" is not.
+        return not RELATIVES.isdisjoint(clause.words(noun.end, noun.end + 1))
     opens_with_verb = any(mark.start == noun.start - len(described) for mark in clause.of("act"))
     return not opens_with_verb and _NOT_A_COMPANY.isdisjoint(described)
 
@@ -62,22 +135,40 @@ def not_errands(recipients: list[Mark], clause: Clause) -> list[Mark]:
     ]
 
 
-def recipients_among(marks: list[Mark]) -> list[str]:
+def recipients_among(marks: list[Mark], words: list[str]) -> list[str]:
+    """A general word gives way to a more exact one that explains it, but not to one that stands beside it."""
     names = list({mark.name: None for mark in marks})
     if len(names) < 2:
         return names
-    if "buyer" in names or "authorities" in names:
+    if "buyer" in names:
         # "Partners or others, in a merger" are not partners in the usual sense.
-        names = [
-            name for name in names if name not in (("partners", "affiliates") if "buyer" in names else ("partners",))
-        ]
-    elif "partners" in names:
-        # "Partners who work on our behalf" and "partners, such as advertisers" are one recipient, not two.
-        exact = [mark for mark in marks if mark.name in ("service_providers", "advertisers")]
-        partners = [mark for mark in marks if mark.name == "partners"]
-        if any(0 <= mark.start - partners[-1].start <= 6 for mark in exact):
-            names.remove("partners")
-    return [name for name in names if name != UNSPECIFIED] or names
+        explained = {UNSPECIFIED, "partners", "affiliates"}
+    elif "authorities" in names:
+        explained = {UNSPECIFIED, "partners"}
+    else:
+        explained = set()
+        if "partners" in names and _are_partners_explained(marks, words):
+            explained.add("partners")
+        are_added = any(mark.name == UNSPECIFIED and _are_yet_others(mark, marks, words) for mark in marks)
+        if not are_added or "partners" in {*names} - explained:
+            explained.add(UNSPECIFIED)
+    return [name for name in names if name not in explained]
+
+
+def _are_yet_others(third_parties: Mark, marks: list[Mark], words: list[str]) -> bool:
+    """As in "our vendors and other third parties", unless "that work for us" follows."""
+    opening = words[max(0, third_parties.start - 2) : third_parties.start + 1]
+    is_added = any(word in JOINING and following == "other" for word, following in pairwise(opening))
+    later = [mark for mark in marks if mark.end >= third_parties.end and mark.name != UNSPECIFIED]
+    return is_added and not later and _AFTER_COMPANY.issuperset(words[third_parties.end : third_parties.end + 1])
+
+
+def _are_partners_explained(marks: list[Mark], words: list[str]) -> bool:
+    """The words "partners who work on our behalf" and "partners, such as advertisers" are one recipient, not two."""
+    partners = [mark for mark in marks if mark.name == "partners"][-1]
+    exact = (mark for mark in marks if mark.name in ("service_providers", "advertisers"))
+    following = next((mark for mark in exact if 0 <= mark.start - partners.start <= 6), None)
+    return following is not None and words[partners.end : following.start] != [","]
 
 
 def is_handed_over(clause: Clause, recipients: list[Mark]) -> bool:
@@ -154,7 +245,38 @@ def _is_agent(recipient: Mark, act: Mark, clause: Clause) -> bool:
         return True
     if recipient.name == "service_providers" and not _AT_PROVIDER.isdisjoint(between[-4:]) and "from" not in between:
         return act.name == "collect"
+    if clause.part(act.end, recipient.start).of("cue", "supplied_thing"):
+        return between[-1:] in (["from"], ["by"])
     return len(between) <= 4 and act.name != "collect" and BEFORE_OBJECT.isdisjoint(between)
+
+
+def gets_it_whatever_the_verb(clause: Clause, recipients: list[Mark]) -> bool:
+    """As in "we match your address with social networks" and "advertisers can associate your visits"."""
+    if clause.of("cue", "negation"):
+        return False
+    for datum in clause.of("data"):
+        if "your" not in clause.words(datum.start - 1, datum.start + 1):
+            continue
+        for recipient in filter(is_company, recipients):
+            if _is_matched_with(recipient, datum, clause) or _does_something_with(recipient, datum, clause):
+                return True
+    return False
+
+
+def _is_matched_with(recipient: Mark, datum: Mark, clause: Clause) -> bool:
+    is_beside = 0 < recipient.start - datum.end <= 2 and clause.words(datum.end, datum.end + 1)[0] in ("with", "to")
+    is_ours = "we" in clause.words(datum.start - 4, datum.start)
+    return is_beside and is_ours and not clause.part(clause.start, datum.start).of("act", "collect", "use", "keep")
+
+
+def _does_something_with(recipient: Mark, datum: Mark, clause: Clause) -> bool:
+    between = clause.words(recipient.end, datum.start)
+    if not 0 < len(between) <= _SUBJECT_TO_OBJECT or "us" in clause.words(recipient.end, clause.end):
+        return False
+    is_described = not RELATIVES.isdisjoint(between[:2])
+    is_subject = is_described or BEFORE_OBJECT.isdisjoint(clause.words(recipient.start - 3, recipient.start))
+    has_verb = not _MAIN_VERBS.isdisjoint(between[:3]) and {"we", "you"}.isdisjoint(between)
+    return is_subject and has_verb and not clause.part(recipient.end, datum.start).of("act", "hand_over", "share")
 
 
 def is_done_by_them(clause: Clause) -> bool:

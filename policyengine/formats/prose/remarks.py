@@ -11,7 +11,7 @@ from policyengine.formats.prose.stance import DIGRESSIONS
 from policyengine.formats.prose.statements import SALE
 from policyengine.model.policy import Remark
 
-_NO_SALE = (*DIGRESSIONS, "negation", "others", "aggregate", "categories")
+_NO_SALE = (*DIGRESSIONS, "negation", "others", "aggregate", "categories", "children")
 """With one of these cues, a sentence that speaks of selling admits to none."""
 
 
@@ -19,19 +19,24 @@ def remarks_on(
     text: Text, claims: list[Claim], opt_outs: list[OptOut], retentions: list[Retention], source: str
 ) -> Iterator[Remark]:
     """Of each kind, the one most worth showing comes first."""
-    yield from _denials(claims)
-    for offer in sorted(opt_outs, key=lambda each: not each.is_instruction):
+    yield from _denials(sorted((claim for claim in claims if claim.is_denied), key=_narrowness))
+    for offer in sorted(opt_outs, key=lambda each: (not each.is_instruction, not each.is_for_all)):
         yield Remark("opt-out", offer.sentence.text, tuple(offer.purposes), _address(offer.link, source))
-    for retention in sorted(retentions, key=lambda each: bool(each.data)):
+    for retention in sorted(retentions, key=lambda each: (not each.is_general_rule, bool(each.data))):
         yield Remark("retention", retention.sentence.text)
     yield from _unclear_sales(text, claims)
     yield from _unread(claims)
 
 
+def _narrowness(denial: Claim) -> tuple[bool, bool, int]:
+    """The service's own denial for all data and all people tells most, and a short one has the fewest conditions."""
+    cues = {cue for sentence in denial.sentences for cue in sentence.cues}
+    is_narrow = bool(denial.data) or not cues.isdisjoint(["regional", "sensitive", "turn"])
+    return not denial.says_we, is_narrow, sum(len(sentence.text) for sentence in denial.sentences)
+
+
 def _denials(claims: list[Claim]) -> Iterator[Remark]:
     for claim in claims:
-        if not claim.is_denied:
-            continue
         about = [name for name in claim.purposes if name in NOTABLE_PURPOSES]
         if claim.act == "sell":
             about.append(SALE)

@@ -17,6 +17,7 @@ _LONGEST_LINE_OF_TITLES = 6
 _LONGEST_TITLE = 30
 _NAMES_DATA = lexicon.small_words("opens_title_of_data")
 _KINDS = ("ignored", "retention", "shared_for", "sold", "recipients", "purposes", "collected", "data")
+_LONGEST_PROVIDER_TITLE = 3
 
 
 class Column(NamedTuple):
@@ -107,7 +108,9 @@ def columns_of(table: Table, text: Text) -> tuple[list[Column], list[list[Cell]]
 def _kind(title: list[Sentence]) -> str:
     marks = [mark.name for sentence in title for mark in lexicon.find("column", sentence.words)]
     found = set(marks)
-    if marks[:2] == ["data", "data"] and found <= {"data", "purposes"}:
+    if "provider" in found and found <= {"provider", "data"} and len(title[0].words) <= _LONGEST_PROVIDER_TITLE:
+        return "provider" if marks[-1] == "provider" else "data"
+    if marks[:2] == ["data", "data"] and found <= {"data", "purposes", "provider"}:
         # "Categories of data used for this purpose"
         return "data"
     if "purposes" in found and found & {"ignored"} and "purpos" in title[0].words[:3]:
@@ -130,13 +133,19 @@ def claims_in_row(columns: list[Column], row: list[Cell], cells: Cells, around: 
     subject = _gathered(holding_data or entries[:1], "data")
     purposes = _gathered(list(filter(_gives_purposes, entries)), "purposes")
     shared_for = _gathered([entry for entry in entries if entry.column.kind == "shared_for"], "purposes")
+    if not subject.data and (title := _title_on_cookies(columns)):
+        subject = Claim(title, data=["cookie"])
+        if not purposes.purposes:
+            purposes = _gathered(holding_data, "purposes")
     subject.cues |= {"personal"} if purposes.purposes else set()
     for entry in filter(_is_consent_alone, entries):
         subject.choice = "opt-in"
         subject.sentences += entry.sentences if subject.sentences else []
     outlets = [entry for entry in entries if entry.column.kind in ("sold", "recipients")]
     is_list_of_recipients = columns[0].kind == "recipients" and _gathered(entries[:1], "recipients").recipients
-    if not outlets and around.is_passed_on and (named := _gathered(entries[:1], "recipients")).recipients:
+    naming = [entry for entry in entries if entry.column.kind == "provider"]
+    named = _gathered(naming or (entries[:1] if around.is_passed_on else []), "recipients")
+    if not outlets and named.recipients:
         yield _joined("share", subject, purposes, named)
         return
     if not outlets and around.act == "sell" and not around.is_denied and subject.data:
@@ -156,6 +165,11 @@ def claims_in_row(columns: list[Column], row: list[Cell], cells: Cells, around: 
     for entry in outlets:
         if entry.answer != "no":
             yield from _passed_on(entry, columns, subject, shared_for)
+
+
+def _title_on_cookies(columns: list[Column]) -> list[Sentence]:
+    """The title that shows each row to be a cookie, which its name, such as "_ga", does not."""
+    return [sentence for column in columns for sentence in column.title if sentence.has("cookie_column")][:1]
 
 
 def _who_and_what(outlets: list[_Entry]) -> tuple[_Entry, _Entry] | None:

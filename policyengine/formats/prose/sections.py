@@ -148,7 +148,7 @@ class _Reader:
             self.headings[-1].paragraphs += 1
         claims = list(self._sentences(sentences, lead, is_item=passage.depth > 0))
         points_below = last.has("introduces") and not last.has("aside")
-        is_unfinished = last.text[-1:].isalpha() and not _BEFORE_LIST.isdisjoint(last.words[-1:])
+        is_unfinished = last.text[-1:].isalpha() and (last.has("right") or not _BEFORE_LIST.isdisjoint(last.words[-1:]))
         opens_list = last.text.endswith(":") or is_unfinished or (points_below and not passage.depth)
         if opens_list or passage.depth:
             ending = [claim for claim in claims if claim.sentences[-1] is last]

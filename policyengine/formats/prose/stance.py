@@ -18,6 +18,7 @@ from policyengine.formats.prose.phrases import Mark
 DIGRESSIONS = ("right", "aside", "definition", "opt_out")
 _EMPHATIC = small_words("emphatic")
 _AUXILIARIES = small_words("auxiliaries")
+_USERS = small_words("users")
 _ASKED = small_words("asked")
 _NO = small_words("no")
 _NEW_TOPIC = small_words("new_topic")
@@ -30,11 +31,11 @@ _THE_SERVICE = small_words("the_service")
 def asserted(sentence: Sentence) -> Clause:
     """The whole sentence, without the phrases that are only mentioned in it."""
     words = sentence.words
-    left_out = set(_acts_of_others(sentence)) if "you" in words or "us" in words else set()
+    left_out = set(_acts_of_others(sentence)) if "us" in words or not _USERS.isdisjoint(words) else set()
     if sentence.has("excluding"):
         left_out.update(_excluded(sentence))
     if sentence.has("negation"):
-        left_out.update(_denied_of_something_else(sentence))
+        left_out.update(_denied_of_something_else(sentence), _left_aside(sentence))
     left_out.update(mark for mark in sentence.marks if mark.family == "purpose" and _is_occasion(mark, words))
     if words[:3] == ["if", "you", "are"]:
         left_out.update(_roles_of_the_user(sentence))
@@ -66,9 +67,12 @@ def _is_the_users(act: Mark, words: list[str]) -> bool:
     if words[act.start] in _ASKED and act.end - act.start > 1:
         return False
     nearby = words[max(0, act.start - 4) : act.start]
-    if act.name in ("share", "sell") and nearby[-2:] == ["you", "to"]:
+    if act.name in ("share", "sell") and nearby[-1:] == ["to"] and not _USERS.isdisjoint(nearby[-2:]):
         # "We let you choose to share", but not "we need you to provide".
         return True
+    if act.name == "share" and nearby[-1:] == ["to"]:
+        # "You may want to share"
+        nearby = nearby[:-1]
     before = [word for word in nearby if word not in _AUXILIARIES]
     return before[-1:] == ["you"] and (len(before) == 1 or before[-2] not in BEFORE_OBJECT)
 
@@ -125,6 +129,19 @@ def _excluded(sentence: Sentence) -> Iterator[Mark]:
         elif mark.family == "data" and mark.start <= reach:
             reach = mark.end + 2
             yield mark
+
+
+def _left_aside(sentence: Sentence) -> Iterator[Mark]:
+    """The words between the commas of "we share your age, but not your name, with advertisers"."""
+    words = sentence.words
+    for negation in (mark for mark in sentence.marks if mark.name == "negation" and mark.start > 2):
+        start = negation.start - 1 if words[negation.start - 1] in ("but", "though") else negation.start
+        if words[start - 1] == "," and "," in words[negation.end :]:
+            end = words.index(",", negation.end)
+            inside = [mark for mark in sentence.marks if start <= mark.start < end]
+            goes_on = not BEFORE_RECIPIENT.isdisjoint(words[end + 1 : end + 2])
+            if goes_on and not any(mark.family == "act" for mark in inside):
+                yield from inside
 
 
 def says_no(sentence: Sentence) -> bool:
@@ -220,6 +237,9 @@ def negation_in(clause: Clause) -> Mark | None:
             return negation
         nearby = range(negation.end, negation.end + 4)
         is_addressed = following == ["for"] or not BEFORE_RECIPIENT.isdisjoint(following)
+        if word == "no" and negation.end in others and not BEFORE_RECIPIENT.isdisjoint(before[-1:]):
+            # "We share it with no third party."
+            return negation
         if not data.isdisjoint(nearby) or (is_addressed and not others.isdisjoint(nearby)):
             return negation
     return None

@@ -82,8 +82,8 @@ def _flows(claim: Claim) -> Iterator[_Flow]:
         for key in buyers or [UNSPECIFIED]:
             yield _Flow(claim, key, (SALE, *(name for name in purposes if name not in _LEGAL)))
         return
-    if recipients == [UNSPECIFIED]:
-        recipients = [_likely_recipient(claim)]
+    if UNSPECIFIED in recipients:
+        recipients = list(dict.fromkeys(_likely_recipient(claim) if key == UNSPECIFIED else key for key in recipients))
     elif "legal_actions" in purposes and "authorities" not in recipients and len(purposes) == 1:
         recipients = [*recipients, "authorities"]
     for key in recipients:
@@ -107,6 +107,8 @@ def _likely_recipient(claim: Claim) -> str:
     purposes = set(claim.purposes)
     if any(sentence.has("business_purpose") for sentence in claim.sentences):
         return "service_providers"
+    if "lawful_grounds" in claim.cues and not purposes and "own_purposes" not in claim.cues:
+        return "protectors"
     if "own_purposes" in claim.cues or not purposes:
         return UNSPECIFIED
     if purposes <= set(_LEGAL):

@@ -42,7 +42,7 @@ WHO_GETS_IT = {
         "cookie | advertising | advertisers",
     ],
     "We use your photos to create systems and models.": ["photos_videos | ai_training | ours"],
-    "We hire third parties to give us reports. They record your IP address.": ["ip_address | ~ | other_recipient"],
+    "We hire third parties to give us reports. They record your IP address.": ["ip_address | ~ | service_providers"],
     "When you log in with Facebook, we get your gender.": ["gender | ~ | ours"],
     "We keep your gender to provide our service to other users.": ["gender | current | ours"],
     "We collect your gender, by itself or through third parties.": [
