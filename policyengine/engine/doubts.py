@@ -11,7 +11,7 @@ from policyengine.model.elements import Broad, Group, Name, Term
 from policyengine.model.policy import SDK_TABLE, UNDECLARED, Policy
 from policyengine.model.rules import Declares, Has, KeptLonger, Rule
 from policyengine.model.statement import Statement
-from policyengine.model.vocabulary import ANYTHING, Axis, Vocabulary
+from policyengine.model.vocabulary import ANYTHING, AXES, Axis, Vocabulary
 from policyengine.preferences.matching.subject import without_ageless_cookies, without_unread_apis
 
 
@@ -35,16 +35,19 @@ class Doubts:
     def __init__(self, arbiter: Arbiter, case: Case) -> None:
         self._arbiter = arbiter
         self._case = case
-        self._true_without = cache(self._match_without)
-        self._true_with_known_traits = cache(self._match_known_traits)
+        knows = arbiter.catalogue.vocabulary.knows
+        self._terms = {term for statement in case.statements for term in statement.terms}
+        self._unread: frozenset[Part] = frozenset(
+            (term, name) for term in self._terms for name in term.foreign if not knows(term.axis, name)
+        )
 
     @cached_property
-    def _parts(self) -> tuple[frozenset[Part], frozenset[Part]]:
-        """What the declaration says that can be read, and what cannot."""
-        knows = self._arbiter.catalogue.vocabulary.knows
-        parts = {(term, said) for statement in self._case.statements for term in statement.terms for said in term.said}
-        read = frozenset((term, said) for term, said in parts if isinstance(said, Broad) or knows(term.axis, said))
-        return read, frozenset(parts - read)
+    def _true_without(self) -> Callable[[Policy, frozenset[Part]], set[int]]:
+        return cache(self._match_without)
+
+    @cached_property
+    def _true_with_known_traits(self) -> Callable[[Policy], tuple[set[int], set[int]]]:
+        return cache(self._match_known_traits)
 
     def about(self, rule: Rule) -> Doubt | None:
         """None if the rule stays true once all that only might meet it is taken away."""
@@ -52,9 +55,9 @@ class Doubts:
             return None
         if self._arbiter.matcher.asks_about_subject and (unknown := self._unknown_trait(rule, policy)):
             return Doubt((), unknown)
-        tests = self._arbiter.about_rule(_Tests, rule)
-        read, unread = self._parts
-        broad = frozenset(part for part in read if tests.only_might_meet(*part))
+        tests, unread = self._arbiter.about_rule(_Tests, rule), self._unread
+        asked = ((term, said) for term in self._terms if term.axis in tests.axes for said in term.said)
+        broad = frozenset(part for part in asked if part not in unread and tests.only_might_meet(*part))
         if not (unread or broad) or rule.index in self._true_without(policy, unread | broad):
             return None
         if unread and rule.index not in self._true_without(policy, unread):
@@ -101,6 +104,10 @@ class _Tests:
                 sought = self._vocabulary.sought(part.axis, part.names)
                 everything = self._vocabulary.expand(part.axis, [ANYTHING])
                 self._wanted.append((part.axis, everything - sought if part.outside else sought))
+        self.axes = set(AXES) if self._about_actions else {axis for axis, _ in self._wanted}
+        """No term of another axis only might meet the rule."""
+        if self._about_periods:
+            self.axes.add("retention")
 
     def words_for(self, said: Name) -> str:
         return said.words if isinstance(said, Broad) else self._vocabulary.label(said)
