@@ -249,3 +249,11 @@ def test_cutting_up_the_text_gives_what_visiting_the_elements_does(monkeypatch):
 def test_wording_that_was_not_looked_at_yet_survives_a_pickle():
     entity = pickle.loads(pickle.dumps(policy(before=ENTITY))).details[0]
     assert [part.attributes["text"] for part in entity.walk() if part.tag == "#text"] == ['A "shop" & more']
+
+
+def test_a_datum_with_a_fault_is_one_term_and_is_reported_at_each_line():
+    cookies = '<DATA-GROUP><DATA ref="#dynamic.cookies"/></DATA-GROUP>'
+    first, second = policy(USES + cookies), policy(USES + cookies, before="\n")
+    assert first.statements[0].data == second.statements[0].data
+    faults = [(found.code, found.line) for found in first.diagnostics + second.diagnostics]
+    assert faults == [("missing-category", 3), ("missing-category", 4)]
