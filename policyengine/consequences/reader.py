@@ -109,6 +109,8 @@ class ActionsReader:
         given = {_name(tree["name"]) for tree in self._trees("unit") if "body" not in tree}
         self.only_inferred = frozenset(self.vocabulary.extra_units) - given
         self.clauses, self.inferences = self._read(document)
+        from_one = [it for it in self.inferences if it.unit in self.only_inferred and len(it.premises) == 1]
+        self.vocabulary = Vocabulary(self.vocabulary.extra_units, [(it.unit, it.premises[0]) for it in from_one])
 
     def _trees(self, kind: str) -> list[Tree]:
         return [item.tree for item in self._items if item.tree["kind"] == kind]

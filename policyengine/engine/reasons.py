@@ -31,7 +31,7 @@ from policyengine.model.diagnostics import quote
 from policyengine.model.elements import Element, Group
 from policyengine.model.rules import Rule
 from policyengine.model.statement import Statement
-from policyengine.model.vocabulary import AXES, NOUNS, VOCABULARY
+from policyengine.model.vocabulary import AXES, NOUNS
 from policyengine.support.frozen import FrozenMap
 from policyengine.support.text import listing
 
@@ -41,6 +41,11 @@ _NOTABLE = 0.02
 
 def _cited(rule: Rule, arbiter: Arbiter) -> CitedRule:
     return CitedRule(**{field: getattr(rule, field) for field in CitedRule._fields})
+
+
+def _broad_words(statements: Iterable[Statement]) -> set[BroadWords]:
+    terms = (term for statement in statements for term in statement.terms)
+    return {BroadWords(term.axis, broad.words) for term in terms for broad in term.broad}
 
 
 def _required_part(statement: Statement) -> Statement | None:
@@ -102,6 +107,8 @@ class Reasons(Explanation):
         if found.decided_by == "rule" and found.rule:
             return self._breaches.reason(found.rule)
         if self.verdict == "block" and (words := self._tipping_words()):
+            if set(words) & (_broad_words(self._case.weights.held) - _broad_words(self._case.statements)):
+                return "It may not be worth it: that depends on what the service does with what it already has."
             return f"It may not be worth it, whatever you decline: {wording.left_open(words)}."
         if self.origin == "prose" and (declined := list(dict.fromkeys(self._declined.values()))):
             return f"Decline {listing(declined, MOST_ITEMS)}. Then what was read of it is worth it."
@@ -130,8 +137,10 @@ class Reasons(Explanation):
         [risk] = risks(derivation, required, [worst], weights)
         if risk.broad:
             return list(risk.broad)
-        uses = ((axis, use) for use in risk.uses for axis in AXES if VOCABULARY.knows(axis, use))
-        return [BroadWords(axis, VOCABULARY.label(use)) for axis, use in uses]
+        vocabulary = self._arbiter.catalogue.vocabulary
+        named = [(axis, name) for name in (*risk.because, *risk.uses) for axis in AXES if vocabulary.knows(axis, name)]
+        wide = [(axis, name) for axis, name in named if len(vocabulary.expand(axis, [name])) > 1]
+        return [BroadWords(axis, vocabulary.label(name)) for axis, name in wide or named]
 
     def _why_capped(self) -> str:
         errors = [fault for fault in self.diagnostics if fault.severity == "error" or fault.code == "no-statement"]

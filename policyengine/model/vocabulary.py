@@ -33,9 +33,13 @@ def canonical(name: str) -> str:
 
 
 class Vocabulary:
-    """The built-in terms, and any units that an actions file adds."""
+    """The built-in terms, and any units that an actions file adds.
 
-    def __init__(self, extra_units: Iterable[str] = ()) -> None:
+    `inferred_from` pairs each unit that is only ever inferred with each name that gives it alone. A declaration of
+    `whereabouts` may mean `precise_location`, but a rule about `whereabouts` does not look for that.
+    """
+
+    def __init__(self, extra_units: Iterable[str] = (), inferred_from: Iterable[tuple[str, str]] = ()) -> None:
         built_in = table("vocabulary")
         self.extra_units = tuple(unit for unit in extra_units if unit not in built_in["data"])
         self.terms: dict[Axis, dict[str, dict[str, Any]]] = {axis: dict(built_in[axis]) for axis in AXES}
@@ -43,6 +47,11 @@ class Vocabulary:
         self.categories = frozenset(filter(None, (unit.get("category") for unit in built_in["data"].values())))
         self._labels: Mapping[str, str] = built_in["labels"]
         self._under = {axis: self._hierarchy(axis, built_in["groups"][axis]) for axis in AXES}
+        self._inferred_from = tuple(inferred_from)
+        self._meanings: dict[Axis, dict[str, frozenset[str]]] = {
+            **self._under,
+            "data": self._with_sources(self._under["data"]),
+        }
         self._everything = {axis: frozenset(self.terms[axis]) for axis in AXES}
         self._kinds = {
             axis: [(name, entry["kind_of"]) for name, entry in self.terms[axis].items() if "kind_of" in entry]
@@ -59,8 +68,16 @@ class Vocabulary:
             under[group] = under.get(group, set()).union(*(under[member] for member in included)) - set(excluded)
         return {name: frozenset(terms) for name, terms in under.items()}
 
+    def _with_sources(self, under: Mapping[str, frozenset[str]]) -> dict[str, frozenset[str]]:
+        meanings = dict(under)
+        # A source may be inferred in turn.
+        while lacking := [(unit, name) for unit, name in self._inferred_from if not meanings[name] <= meanings[unit]]:
+            for unit, name in lacking:
+                meanings[unit] |= meanings[name]
+        return meanings
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return Vocabulary, (self.extra_units,)
+        return Vocabulary, (self.extra_units, self._inferred_from)
 
     def names(self, axis: Axis) -> Iterable[str]:
         """Every term, category and group of an axis."""
@@ -74,13 +91,13 @@ class Vocabulary:
 
     def expand(self, axis: Axis, names: Iterable[str]) -> frozenset[str]:
         """All the terms that a declaration of these names may stand for. Nothing is ruled out by an unreadable one."""
-        under, everything = self._under[axis], self._everything[axis]
-        parts = [under.get(name, everything) for name in names]
+        meanings, everything = self._meanings[axis], self._everything[axis]
+        parts = [meanings.get(name, everything) for name in names]
         return parts[0] if len(parts) == 1 else frozenset().union(*parts)
 
     def sought(self, axis: Axis, names: Iterable[str]) -> frozenset[str]:
         """All the terms that a rule or clause about these names looks for."""
-        found = self.expand(axis, names)
+        found = frozenset[str]().union(*(self._under[axis].get(name, self._everything[axis]) for name in names))
         return found.union(name for name, wider in self._kinds[axis] if wider in found)
 
     def weighed(self, axis: Axis, names: Iterable[str]) -> frozenset[str]:

@@ -7,6 +7,7 @@ from random import Random
 import pytest
 
 from policyengine import Engine, Policy, Statement, read
+from policyengine.consequences.catalogue import Catalogue
 from policyengine.engine.wording import unreadable
 from policyengine.model.vocabulary import VOCABULARY
 from tests import generators
@@ -168,3 +169,28 @@ def test_what_the_user_came_for_is_not_to_be_declined(engine):
 def test_a_reason_speaks_of_what_is_optional_only_if_something_is(statements, reason):
     [policy] = read(f"statements: [{statements}]".encode(), source="a.yaml")
     assert Engine.load().decide(policy).explanation.reason == reason
+
+
+@pytest.mark.parametrize("unit", sorted(Catalogue.load().only_inferred))
+def test_declaring_an_inferred_unit_costs_no_less_than_any_data_that_gives_it(engine, unit):
+    def cost(name):
+        return engine.decide(Policy([Statement.of([name], ["advertising"], ["data_brokers"])])).cost
+
+    ways = [it.premises for it in engine.catalogue.inferences if it.unit == unit]
+    assert all(cost(unit) >= cost(premises[0]) for premises in ways if len(premises) == 1)
+
+
+def test_a_rule_may_be_broken_by_an_inferred_unit_but_does_not_widen_its_own():
+    def decide(rules, unit):
+        return Engine.from_text(rules).decide(Policy([Statement.of([unit], ["current"], ["ours"], "1 day")]))
+
+    doubted = decide("block if some statement (data in [medical])", "health_or_money")
+    assert (doubted.verdict, "what it means by health or money" in doubted.reason) == ("block", True)
+    assert decide("accept if some statement (data in [identity])\notherwise block", "email").verdict == "block"
+
+
+def test_a_doubt_about_held_data_is_not_put_on_the_declaration(run, write):
+    run("profile", "disclose", "shop.example", "medical")
+    file = write("none.yaml", "statements: [{data: []}]")
+    [result] = run("check", file, "--url", "https://shop.example/", "--format", "json").objects
+    assert (result["verdict"], result["reason"].endswith("what it already has.")) == ("block", True)
