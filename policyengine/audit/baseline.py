@@ -33,7 +33,7 @@ from policyengine.support.writing import sole_editor, write_atomically
 if TYPE_CHECKING:
     from policyengine.apps.labels.omissions import Omission
 
-VERSION = 4
+VERSION = 5
 
 Word = TypeVar("Word", bound=str)
 
@@ -46,7 +46,7 @@ _ENTRY_KEYS = (
     *("declaration", "name", "home", "reason", "expires"),
     *("verdict", "rules", "understood", "domains", "seen", "apis", "cookie_days", "reviewed"),
 )
-_PRACTICE_KEYS = ("data", "purposes", "recipients", "days", "choice")
+_PRACTICE_KEYS = ("data", "purposes", "recipients", "days", "choice", "on_consent")
 
 
 class Exemption(NamedTuple):
@@ -178,7 +178,7 @@ def _extended(path: Path, entries: Sequence[Exemption | Waiver], vocabulary: Voc
     old = Document.open(path).text if path.exists() else _HEADER
     # So that an earlier release asks to be upgraded, and does not stumble over a key.
     if entries:
-        old = re.sub(r"(?m)^(version: *)[123]\b", rf"\g<1>{VERSION}", old, count=1)
+        old = re.sub(r"(?m)^(version: *)[1-4]\b", rf"\g<1>{VERSION}", old, count=1)
     indent = re.search(r"^( *)- ", old, re.MULTILINE)
     added = ""
     for entry in dict.fromkeys(_placed(entry, path.parent) for entry in entries):
@@ -241,6 +241,8 @@ def _lines(entry: Exemption, vocabulary: Vocabulary) -> Iterator[str]:
             yield f"      days: {practice.days:.2f}".rstrip("0").rstrip(".")
         if practice.choice != "always":
             yield f"      choice: {practice.choice}"
+        if practice.on_consent:
+            yield "      on_consent: true"
 
 
 def _entries(document: Document, vocabulary: Vocabulary | None) -> list[Exemption | Waiver]:
@@ -307,4 +309,5 @@ def _practice(record: Record, vocabulary: Vocabulary) -> Practice:
         recipients=names("recipients", "recipient"),
         days=fields["days"].number() if "days" in fields else math.inf,
         choice=_one_of(fields["choice"], CHOICES) if "choice" in fields else "always",
+        on_consent=fields["on_consent"].boolean() if "on_consent" in fields else False,
     )

@@ -36,6 +36,8 @@ class Practice(NamedTuple):
     recipients: tuple[str, ...]
     days: float
     choice: Choice
+    on_consent: bool = False
+    """Consent is its legal basis, although its choice is not `opt-in`."""
 
 
 class Footprint(NamedTuple):
@@ -66,10 +68,11 @@ class _Allowance(NamedTuple):
     units: frozenset[str]
     days: float
     choice: Choice
+    on_consent: bool
 
 
 def footprint(policy: Policy, verdict: Verdict, vocabulary: Vocabulary, seen: Iterable[str] = ()) -> Footprint:
-    data_by_use: dict[tuple[tuple[str, ...], tuple[str, ...], float, Choice], set[str]] = defaultdict(set)
+    data_by_use: dict[tuple[tuple[str, ...], tuple[str, ...], float, Choice, bool], set[str]] = defaultdict(set)
     for statement in policy.statements:
         days = max((_days(term, vocabulary) for term in statement.retention), default=math.inf)
         axes = map(_by_choice, (statement.data, statement.purposes, statement.recipients))
@@ -77,7 +80,9 @@ def footprint(policy: Policy, verdict: Verdict, vocabulary: Vocabulary, seen: It
             if UNREADABLE in purposes:
                 # The purpose is why the recipients are not known, and it is recorded already.
                 recipients = tuple(name for name in recipients if name != UNREADABLE) or ("ours",)
-            data_by_use[purposes, recipients, days, max(first, second, third, key=CHOICES.index)].update(data)
+            choice = max(first, second, third, key=CHOICES.index)
+            on_consent = choice != "opt-in" and statement.basis is not None and statement.basis.ground == "consent"
+            data_by_use[purposes, recipients, days, choice, on_consent].update(data)
     practices = (Practice(tuple(sorted(data)), *use) for use, data in data_by_use.items())
     domains = tuple(sorted(policy.hosts)) if data_by_use else ()
     # Most hosts say nothing at all, and their verdicts allow for that.
@@ -113,7 +118,7 @@ def growth(old: Iterable[Practice], new: Iterable[Practice], vocabulary: Vocabul
         before["purpose"] |= purposes
         before["recipient"] |= recipients
         for use in product(purposes, recipients):
-            allowed[use].append(_Allowance(units, practice.days, practice.choice))
+            allowed[use].append(_Allowance(units, practice.days, practice.choice, practice.on_consent))
 
     for practice in changed:
         known: dict[Axis, list[str]] = {}
@@ -141,10 +146,16 @@ def _compare_terms(earlier: list[_Allowance], practice: Practice, purpose: str, 
         found.choice.append(f"{purpose}: {firmest} → {practice.choice}")
         alike = earlier
     else:
+        if all(map(_needs_consent, earlier)) and not _needs_consent(practice):
+            found.choice.append(f"{purpose}: no longer on consent")
         # A long period that needed consent does not cover one that does not.
         alike = [it for it in earlier if CHOICES.index(it.choice) <= CHOICES.index(practice.choice)]
     if practice.days > (longest := max(allowance.days for allowance in alike)):
         found.retention.append(f"{purpose}: {_period(longest)} → {_period(practice.days)}")
+
+
+def _needs_consent(use: Practice | _Allowance) -> bool:
+    return use.on_consent or use.choice == "opt-in"
 
 
 def _axes(practice: Practice) -> Iterator[tuple[Axis, tuple[str, ...]]]:

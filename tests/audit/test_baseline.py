@@ -49,7 +49,7 @@ def test_adding_keeps_what_is_there_and_any_text_reads_back(check, write):
     check(path, "--add-exceptions", 'x: "y"\n- z')
     once = baseline.read_text()
     check(path, "--add-exceptions", "Again")
-    assert (once.startswith(old.replace("version: 1", "version: 4")), baseline.read_text(), check(path).exit_code) == (
+    assert (once.startswith(old.replace("version: 1", "version: 5")), baseline.read_text(), check(path).exit_code) == (
         True,
         once,
         0,
@@ -67,7 +67,7 @@ def test_an_unreadable_input_is_never_excepted(check, write):
         ("Under contract", " ", "the reason is empty"),
         ("device_id", "devise_id", "did you mean 'device_id'"),
         ("verdict: limit", "verdict: limit\n    expires: 03/04/2030", "is not a clear date"),
-        ("version: 1", "version: 5", "later release"),
+        ("version: 1", "version: 99", "later release"),
     ],
 )
 def test_a_faulty_baseline_is_refused(check, write, examples, old, new, cause):
@@ -199,7 +199,7 @@ def test_it_holds_through_its_last_day_and_can_be_renewed(check, write, form):
     today = datetime.now(UTC).date()
     check(ads, "--add-exceptions", "Fine", "--expires", today)
     added = baseline.read_text()
-    assert added.startswith("version: 4")
+    assert added.startswith("version: 5")
     for day, status in [(today, 0), (today - timedelta(days=1), 1)]:
         baseline.write_text(added.replace(str(today), day.strftime(form)))
         assert check(ads).exit_code == status
@@ -246,3 +246,22 @@ def test_it_lapses_when_another_rule_objects(check, write, tmp_path, monkeypatch
     assert lapsed("block if disputes", unnamed, tracking, "otherwise block") == lapsed(tracking) == []
     assert lapsed(tracking, f'limit "Where" {location}') == ["rules that newly object: “Where”"]
     assert lapsed(tracking, f'block "No tracking, please" {location}')
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_it_lapses_when_consent_is_no_longer_the_basis(check, run, write, tmp_path, monkeypatch, is_stored):
+    monkeypatch.chdir(tmp_path)
+
+    def on(basis, name="ad.yaml"):
+        use = "data: [device_id], purposes: [tracking], recipients: [advertisers]"
+        return write(name, f"statements: [{{{use}, basis: {basis}}}]").name
+
+    if is_stored:
+        write("baseline.yaml", STORED.with_name("baseline-5.yaml").read_text())
+    else:
+        check(on("consent"), "--add-exceptions", "Has consent")
+    assert check(on("consent")).exit_code == 0
+    [row] = check(on("legitimate_interest"), "--format", "json").objects
+    assert row["exception"]["lapsed"] == ["less choice: tracking: no longer on consent"]
+    assert run("diff", on("consent", "old.yaml"), "ad.yaml").exit_code == 1
+    assert run("diff", "ad.yaml", "old.yaml").exit_code == 0
