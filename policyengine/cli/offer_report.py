@@ -14,13 +14,15 @@ _WIDEST_NAME = 40
 
 def best_choice_in_words(appraisal: Appraisal) -> str:
     if appraisal.best is None:
-        return f"decline, since the best offer is worth {max(it.worth for it in appraisal.valuations):+.2f}"
+        if not (allowed := [it.worth for it in appraisal.valuations if not it.forbidden]):
+            return "decline, since every offer enables something that you never allow"
+        return f"decline, since the best offer that you allow is worth {max(allowed):+.2f}"
     return f"take {appraisal.best.offer.name}, worth {appraisal.best.worth:+.2f}"
 
 
 def report(appraisal: Appraisal) -> Iterator[str]:
     if appraisal.best is None:
-        yield style("DECLINE", fg="red", bold=True) + "  No offer is worth its cost."
+        yield style("DECLINE", fg="red", bold=True) + f"  {_why_none(appraisal)}"
     else:
         yield style("TAKE", fg="green", bold=True) + f"  {plain(appraisal.best.offer.name)}"
     width = min(max(len("offer"), *(len(it.offer.name) for it in appraisal.valuations)), _WIDEST_NAME)
@@ -46,6 +48,16 @@ def report(appraisal: Appraisal) -> Iterator[str]:
         )
 
 
+def _why_none(appraisal: Appraisal) -> str:
+    forbidden = [valuation.forbidden for valuation in appraisal.valuations]
+    if all(forbidden):
+        dilemma = "" if appraisal.may_decline else " The file says that one must be taken, so do without the service."
+        return f"Every offer enables something that you never allow.{dilemma}"
+    if any(forbidden):
+        return "Each offer either costs more than its reward, or enables something that you never allow."
+    return "No offer is worth its cost."
+
+
 def _details(appraisal: Appraisal, valuation: Valuation) -> Iterator[str]:
     rate = appraisal.rate
 
@@ -55,7 +67,7 @@ def _details(appraisal: Appraisal, valuation: Valuation) -> Iterator[str]:
     if not appraisal.is_clear(valuation.offer):
         yield "It does not say clearly what it does with your data, so it is taken to do anything."
     if valuation.forbidden:
-        yield "It enables something that you never allow."
+        yield "It enables something that you never allow, whatever the reward."
     titles = {name: action.short for name, action in appraisal.engine.catalogue.actions.items()}
     risks = [f"{titles[name]} ({wording.chance(probability)})" for name, probability in valuation.actions.items()]
     yield f"Could lead to: {listing(risks, 8) or 'nothing'}."
@@ -70,7 +82,8 @@ def _details(appraisal: Appraisal, valuation: Valuation) -> Iterator[str]:
     wins = ""
     if to_win is not None and to_win != valuation.cost and valuation is not appraisal.best:
         wins = f"; it would be the best from {reward(to_win)}"
-    yield f"Breaks even at a reward of {reward(valuation.cost)}{wins}."
+    if not valuation.forbidden:
+        yield f"Breaks even at a reward of {reward(valuation.cost)}{wins}."
     if counter := appraisal.counter_offer(valuation):
         struck = {"withhold your": counter.withhold, "exclude": counter.exclude}
         changes = [f"{verb} {wording.labels(names, 12)}" for verb, names in struck.items() if names]

@@ -83,6 +83,8 @@ def _answers(engine: PersonalEngine) -> Iterator[str]:
             said = f"{answer.pick} at a split of {given.split:g}, so you mind it {side} than those who pick otherwise"
         else:
             said = f"you mind it {side} than paying {wording.money(given.loss * rate.amount, rate.currency)}"
+            # The answer is kept in units of cost, and the user's own rate may have moved since.
+            said += ", at your present rate" if engine.rate() else ""
         note = " (set aside: a newer answer contradicts it)" if id(answer) in set_aside else ""
         yield f"{_day(answer.time)} {subject}: {said}{note}"
 

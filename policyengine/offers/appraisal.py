@@ -99,7 +99,9 @@ class Appraisal:
 
     def reward_to_win(self, valuation: Valuation) -> float | None:
         """The reward at which an offer draws level with the best alternative, if there is one."""
-        others = [other.worth for other in self._ranked[:2] if other is not valuation]
+        if valuation.forbidden:
+            return None
+        others = [other.worth for other in self._ranked[:2] if other is not valuation and not other.forbidden]
         if self.may_decline:
             others.append(DECLINE.reward)
         return round(valuation.cost + max(others), _PLACES) if others else None
@@ -166,8 +168,8 @@ class Appraisal:
 
     def interview(self, *, look_ahead: bool = False, about: Collection[str] | None = None) -> Interview:
         """The questions that bear on this choice. Appraise again after each answer."""
-        options = [Option(it.offer.reward, it.actions) for it in self.valuations]
-        if self.may_decline:
+        options = [Option(it.offer.reward, it.actions) for it in self.valuations if not it.forbidden]
+        if self.may_decline or not options:
             options.append(DECLINE)
         return Interview(self.engine, options, self.engine.service, about=about, look_ahead=look_ahead, rate=self.rate)
 

@@ -142,3 +142,14 @@ def test_a_written_declaration_reads_back_to_the_same_verdict(engine):
             assert_reads_back(engine, policy.without(generators.some(random, generators.UNITS + generators.PURPOSES)))
     with pytest.raises(InputError, match="not-understood"):
         native_writer.write(Policy([]))
+
+
+@pytest.mark.parametrize("may_decline", ["true", "false"])
+def test_an_offer_that_is_never_allowed_is_not_said_to_pay_too_little(run, write, may_decline):
+    run("profile", "answer", "telemarketing", "never")
+    offer = "{reward: 5, statements: [{data: [phone], purposes: [telemarketing], recipients: [ours]}]}"
+    file = write("offers.yaml", f"may_decline: {may_decline}\noffers: [{offer}]")
+    said = run("offers", file).stdout
+    assert said.startswith("DECLINE  Every offer enables something that you never allow.")
+    assert ("must be taken" in said, "Breaks even" in said) == (may_decline == "false", False)
+    assert run("offers", file, "--format", "json").objects[0]["offers"][0]["reward_to_win"] is None

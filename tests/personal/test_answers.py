@@ -89,3 +89,23 @@ def test_what_version_2_stored_opens_whole(run, engine, profile, tmp_path):
     assert weights.never == {"model_training"} and 1 - weights.utilities["spam"] > 0.2
     stored = Profile(shutil.copy(ROOT / "tests/stored/profile-2.sqlite", tmp_path))
     assert stored.snapshot().answers == profile.snapshot().answers
+
+
+def test_an_answer_against_a_price_is_refused_and_another_tells_of_the_new_rate(run):
+    run("profile", "price", "spam", "20", "EUR")
+    against = run("profile", "answer", "spam", "more", "40")
+    assert (against.exit_code, "priced spam at 20 EUR" in against.stderr) == (2, True)
+    assert Profile().snapshot().answers == ()
+    said = run("profile", "answer", "spam", "more", "10").stdout
+    assert "was taken to be 20 EUR, and is now 20 EUR" in said
+    assert "moves what one unit of cost is worth" in said
+    assert "at your present rate" in run("profile", "show").stdout
+    assert "Your price for it stays" in run("profile", "forget", "--action", "spam").stdout
+
+
+def test_a_never_for_one_service_is_told_of_that_service(run):
+    said = run("profile", "answer", "telemarketing", "never", "--service", "shop.example").stdout
+    assert said == "Whatever enables sales calls at shop.example is now blocked.\n"
+    assert "--service shop.example" in run("profile", "answer", "telemarketing", "allow").stderr
+    run("profile", "answer", "spam", "never")
+    assert "without --service" in run("profile", "answer", "spam", "allow", "--service", "shop.example").stderr

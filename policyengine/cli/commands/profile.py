@@ -17,7 +17,8 @@ from policyengine.consequences.catalogue import Catalogue
 from policyengine.engine.wording import labels, money
 from policyengine.model.policy import Policy
 from policyengine.model.statement import Statement
-from policyengine.model.vocabulary import ANYTHING
+from policyengine.model.vocabulary import ANYTHING, canonical
+from policyengine.personal import PersonalEngine
 from policyengine.personal.derived import store_derived
 from policyengine.personal.names import answered_action, disclosures, known_action, known_retention, known_terms
 from policyengine.personal.typical import verdict_changes
@@ -67,13 +68,30 @@ def show(output: str) -> None:
 
 
 def _allow(store: Profile, action: str, service: str | None) -> None:
-    refusals = [it for it in store.snapshot().answers if (it.action, it.pick, it.service) == (action, "never", service)]
-    if not refusals:
+    anywhere = [it for it in store.snapshot().answers if (it.action, it.pick) == (action, "never")]
+    if not anywhere:
         raise click.UsageError(f"you have not said `never` of {action}; `profile show` lists your answers")
+    if not (refusals := [it for it in anywhere if it.service == service]):
+        if said_for := anywhere[-1].service:
+            message = f"you said `never` of {action} for {said_for}; take it back with --service {said_for}"
+        else:
+            message = f"you said `never` of {action} for every service; take it back without --service"
+        raise click.UsageError(plain(message))
     for refusal in refusals:
         store.remove_answer(refusal)
     store_derived(store)
     click.echo("That is taken back. Your other answers stay.")
+
+
+def _refuse_against_price(given: Answer, engine: PersonalEngine, rate: Rate) -> None:
+    """A price fixes the action's loss in money, so such an answer would only move the rate for everything else."""
+    price = next((it for it in engine.snapshot.prices if it.action == given.action), None)
+    if price is None or given.loss is None or engine.service:
+        return
+    amount = given.loss * rate.amount
+    if amount > price.amount if given.pick == "gamble" else amount < price.amount:
+        priced = money(price.amount, price.currency)
+        raise click.UsageError(plain(f"you have priced {given.action} at {priced}; change that with `profile price`"))
 
 
 def _replied(action: str, reply: tuple[str, ...], rate: Rate) -> Answer:
@@ -114,16 +132,24 @@ def answer(action: str, reply: tuple[str, ...], service: str | None, actions: st
         _allow(store, name, engine.service)
         return
     given = _replied(name, reply, rate)
+    _refuse_against_price(given, engine, rate)
     store.add_answer(given._replace(service=engine.service, time=time.time()))
     store_derived(store)
     engine.refresh()
     title = engine.catalogue.actions[name].short
+    new_rate = engine.rate() or default_rate()
+    where = f" at {engine.service}" if engine.service else ""
     if given.pick == "never":
-        click.echo(plain(f"Whatever enables {title} is now blocked."))
+        click.echo(plain(f"Whatever enables {title}{where} is now blocked."))
     else:
-        sums = [money((1 - it.utilities[name]) * rate.amount, rate.currency) for it in (before, engine.weights)]
-        click.echo(plain(f"The loss from {title} was taken to be {sums[0]}, and is now {sums[1]}."))
-    click.echo("\n".join(in_verdicts(verdict_changes(engine, before, engine.weights))))
+        was = money((1 - before.utilities[name]) * rate.amount, rate.currency)
+        now = money((1 - engine.weights.utilities[name]) * new_rate.amount, new_rate.currency)
+        click.echo(plain(f"The loss from {title}{where} was taken to be {was}, and is now {now}."))
+    if money(*new_rate) != money(*rate):
+        moved = f"from {money(*rate)} to {money(*new_rate)}"
+        click.echo(plain(f"Your prices still hold, so that moves what one unit of cost is worth to you, {moved}."))
+    if not engine.service:
+        click.echo("\n".join(in_verdicts(verdict_changes(engine, before, engine.weights))))
     show_diagnostics(engine.belief(engine.service).warnings())
 
 
@@ -299,5 +325,7 @@ def forget(parts: tuple[str, ...], service: str | None, action: str | None, yes:
         erasure = erase(store, parts or None, service)
     store_derived(store)
     click.echo(plain(erasure))
+    if action is not None and any(it.action == canonical(action) for it in store.snapshot().prices):
+        click.echo("Your price for it stays; `policyengine profile forget prices` erases your prices.")
     if erasure.still_blocked:
         click.echo("To lift that too, run `policyengine profile forget choices` with the same --service.")
