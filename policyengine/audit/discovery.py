@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from policyengine.inputs.captures import held_whole, is_capture
 from policyengine.inputs.document import HEAD_BYTES, Document, read_stream
-from policyengine.inputs.folders import items_at
+from policyengine.inputs.folders import items_at, opened
 from policyengine.inputs.items import Item
 from policyengine.model.diagnostics import error
 
@@ -20,7 +20,7 @@ def items_in(argument: str) -> Iterator[Item]:
         data = read_stream(sys.stdin.buffer)
         if len(data) > HEAD_BYTES and is_capture(Document(data[:HEAD_BYTES])):
             data = held_whole(data, sys.stdin.buffer, "<stdin>")
-        yield Item("<stdin>", data=data)
+        yield from opened(Item("<stdin>", data=data))
     elif not os.path.lexists(argument) and re.fullmatch(_BARE_ADDRESS, os.fspath(argument)):
         hint = f"if it is a site, put http:// or https:// before it: http://{argument}"
         yield Item(argument).failed(error("unreadable", "there is no such file", hint))

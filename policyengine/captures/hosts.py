@@ -172,7 +172,7 @@ class _Host:
             text += f" ({traffic.owner})"
         ruling = self._ruling
         if ruling.listing and ruling.listing.spared:
-            text += ", but spared"
+            text += ", but not treated as a tracker here"
         if ruling.basis == "choice":
             return f"{text}; your choice"
         if ruling.decision and ruling.decision.decided_by == "rule" and ruling.decision.rule:

@@ -45,8 +45,10 @@ def _failures_reported() -> Iterator[None]:
         if failure.filename is None and sys.stdout is sys.__stdout__:
             _discard(sys.__stdout__)
         place = f"{failure.filename}: " if failure.filename else "stopped: "
-        with _last_words():
-            click.echo(f"error: {place}{failure.strerror or failure}", err=True)
+        # As with other tools, a reader that has seen enough, such as `head`, is no cause for a message.
+        if not isinstance(failure, BrokenPipeError) or failure.filename:
+            with _last_words():
+                click.echo(f"error: {place}{failure.strerror or failure}", err=True)
     except click.ClickException as failure:
         with _last_words():
             failure.show()

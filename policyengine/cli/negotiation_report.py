@@ -108,8 +108,10 @@ class Account:
                 yield f"It answered {self.amount(asked.reward)} with {self.amount(offers[0].reward)}."
             if self.amount(reply.offer.reward) != self.amount(asked.reward):
                 direction = "rises" if reply.offer.reward > asked.reward else "falls"
-                terms = "the same" if self._left_out(asked) == self._left_out(reply.offer) else "other"
-                yield f"Your price {direction}, for {terms} terms."
+                if self._left_out(asked) == self._left_out(reply.offer):
+                    yield f"Your price {direction}, for the same terms."
+                else:
+                    yield f"You now offer different data or uses, and your price {direction}."
         if reply.chance is not None and reply.chance >= _SOME_CHANCE:
             yield f"The chance that it agrees is put at {reply.chance:.0%}."
         else:

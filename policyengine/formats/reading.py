@@ -60,6 +60,14 @@ def _squeezed(text: str) -> str:
     return "".join(filter(str.isalnum, text.lower()))
 
 
+def _may_be_weighty(key: str, known: Collection[str], weighty: str) -> bool:
+    """The slip may be in the very word that tells what the key is about."""
+    from difflib import get_close_matches
+
+    meant = get_close_matches(key.lower(), [name.lower() for name in known], n=1, cutoff=0.85)
+    return any(re.search(weighty, name, re.IGNORECASE) for name in [key, *meant])
+
+
 class Enumeration(Generic[Meaning]):
     """A format's values of one kind, with what each means."""
 
@@ -118,7 +126,7 @@ class Reading:
         return enumeration.otherwise
 
     def fields(self, value: object, known: Collection[str], weighty: str) -> dict[str, Any]:
-        """A dictionary's entries under known keys. Another key is an error if it has a value and matches `weighty`."""
+        """A dictionary's entries under known keys. Another is an error if it has a value and may be a `weighty` one."""
         if not isinstance(value, dict):
             self.note(error("bad-value", f"expected a dictionary, not {shown(value)}", "keys: " + ", ".join(known)))
             return {}
@@ -129,7 +137,7 @@ class Reading:
                 self.note(warning("spelling", f"the key {quote(key)} is read as {name}", "spell it that way"))
                 fields[name] = value[key]
             else:
-                fault = error if value[key] and re.search(weighty, str(key), re.IGNORECASE) else warning
+                fault = error if value[key] and _may_be_weighty(str(key), known, weighty) else warning
                 self.note(fault("unknown-key", f"unknown key {quote(key)}", suggest(str(key), known, "remove it")))
         return fields
 

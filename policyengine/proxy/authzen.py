@@ -9,6 +9,7 @@ from policyengine.gateway import Request
 from policyengine.gateway.gate import Gate
 from policyengine.gateway.request import Party, origin_of
 from policyengine.model.diagnostics import InputError, error, quote
+from policyengine.profile import service_of
 
 MOST_EVALUATIONS = 1000
 
@@ -55,7 +56,12 @@ def _request(question: Mapping[str, Any]) -> Request:
         party = "third"
     if not isinstance(page := facts.get("page", ""), str):
         raise _refusal("page must be a string")
-    return Request.to(resource["id"], action if action in _METHODS else "GET", party, page="" if navigation else page)
+    request = Request.to(
+        resource["id"], action if action in _METHODS else "GET", party, page="" if navigation else page
+    )
+    if "third_party" not in facts and request.page and request.site != service_of(request.host):
+        return request._replace(party="third")
+    return request
 
 
 async def evaluation(gateway: Gate, body: object) -> dict[str, Any]:

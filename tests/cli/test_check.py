@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from collections import Counter
@@ -115,3 +116,10 @@ def test_every_header_of_the_corpus_is_decided(run, corpus):
     prose = [decision for header, decision in zip(headers, decisions, strict=True) if "p3p policy" in header.lower()]
     assert prose
     assert {decision["verdict"] for decision in prose} == {"limit"}
+
+
+def test_a_crawl_on_standard_input_is_a_crawl(run):
+    header = {"declaration": 'CP="NOI ADM OUR STP NAV"'}
+    sale = {"statements": [{"data": ["medical"], "purposes": ["advertising"], "recipients": ["data_brokers"]}]}
+    result = run("check", "-", "--format", "json", input=f"{json.dumps(header)}\n{json.dumps(sale)}\n")
+    assert [row["verdict"] for row in result.objects] == ["accept", "block"]

@@ -47,7 +47,7 @@ def closed_pipe():
 @pytest.mark.parametrize("command", ["vocabulary", "actions"])
 def test_a_table_into_a_closed_pipe_is_no_block(closed_pipe, command):
     result = subprocess.run([sys.executable, "-m", "policyengine", command], stdout=closed_pipe, stderr=subprocess.PIPE)
-    assert (result.stderr, result.returncode) == (b"error: stopped: Broken pipe\n", 2)
+    assert (result.stderr, result.returncode) == (b"", 2)
 
 
 @pytest.mark.parametrize("line", ["--version", "check p3p/bookshop.xml", "check missing.xml", "check --wrong"])

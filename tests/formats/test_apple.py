@@ -175,3 +175,9 @@ def test_app_store_details_that_say_little(engine):
     assert engine.decide(details({"data_protections": ["DATA_NOT_COLLECTED"]})).verdict == "accept"
     assert engine.decide(details()).verdict == "limit"
     assert ("name", "tracking", "advertisers", None, "always") in tuples(details({"category": "NAME"}))
+
+
+@pytest.mark.parametrize("key", ["NSPrivacyTraking", "NSPrivacyTarcking", "NSPrivacyColectedDataTypes"])
+def test_a_slip_in_the_telling_word_of_a_key_rules_out_accept(run, write, key):
+    file = write("PrivacyInfo.xcprivacy", plistlib.dumps({key: True, "NSPrivacyCollectedDataTypes": []}))
+    assert run("check", file).exit_code == 3

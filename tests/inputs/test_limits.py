@@ -64,7 +64,7 @@ def started(crawl):
 def test_a_closed_pipe(crawl):
     with started(crawl) as process:
         process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == ("error: stopped: Broken pipe\n", 2)
+        assert (process.stderr.read(), process.wait()) == ("", 2)
 
 
 def test_an_interrupt(crawl):

@@ -126,6 +126,9 @@ def test_authzen_evaluation(service, site):
     assert evaluate("/limit/", context={"can_limit": True}) == (True, "limit")
     assert evaluate("/silent") == (True, "accept")
     assert evaluate("/silent", context={"third_party": True}) == (False, "limit")
+    assert evaluate("/silent", context={"page": "https://news.example/"}) == (False, "limit")
+    assert evaluate("/silent", context={"page": "https://news.example/", "third_party": False}) == (True, "accept")
+    assert evaluate("/silent", context={"page": site.url + "/story"}) == (True, "accept")
 
 
 @pytest.mark.parametrize(

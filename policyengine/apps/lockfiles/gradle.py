@@ -155,6 +155,7 @@ class _Build:
 
         def unknown(declaration: gradle_script.Declaration, noun: str, hint: str) -> None:
             notation = declaration.notation.rstrip(") ")
+            notation += ")" * (notation.count("(") - notation.count(")"))
             message = f"cannot tell which {noun} {quote(notation)} is without running the build"
             values = [variables.get(word, "") for word in re.findall(r"\w+", notation)]
             # What a loop goes through may be named anywhere in the script.

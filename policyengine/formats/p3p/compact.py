@@ -38,7 +38,7 @@ def _cookies(categories: tuple[str, ...]) -> Term:
 
 
 def recognises(document: Document) -> bool:
-    if document.root_tag or document.head.startswith("#!"):
+    if document.root_tag or document.is_json or document.head.startswith("#!"):
         return False
     lines = (found[0].strip() for found in re.finditer(r"\S.*", document.head) if not _OTHER_HEADER.match(found[0]))
     if not (first := next(lines, "")[:MAX_HEADER]):
