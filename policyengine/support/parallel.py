@@ -1,5 +1,6 @@
 """Maps a function over a stream on all cores, in order and in flat memory."""
 
+import gc
 import os
 import time
 from collections import deque
@@ -61,7 +62,7 @@ def _in_pool(job: Callable[[Item], Result], items: Iterator[Item], workers: int,
     from multiprocessing import get_context
 
     # A fork would copy the locks of other threads, such as a progress bar's.
-    pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker, (job,))
+    pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker, (job, gc.get_threshold()))
     pending: deque[Future[list[Result]]] = deque()
     try:
         while batch := list(islice(items, size)):
@@ -76,11 +77,13 @@ def _in_pool(job: Callable[[Item], Result], items: Iterator[Item], workers: int,
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(job: Callable[[Any], Any]) -> None:
+def _start_worker(job: Callable[[Any], Any], collecting: tuple[int, int, int]) -> None:
     import signal
 
     global _job
     _job = job
+    # A new interpreter would look for garbage far more often than this program has chosen to.
+    gc.set_threshold(*collecting)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
