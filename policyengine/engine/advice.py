@@ -11,10 +11,11 @@ from typing import NamedTuple
 from policyengine.consequences.derivation import Derivation
 from policyengine.consequences.supplies import FIXED, Supplies, Supply
 from policyengine.engine.arbiter import Arbiter, Case
-from policyengine.engine.openings import Openings, Screen, is_lenient, true_rules
+from policyengine.engine.openings import Openings, Screen, is_lenient
 from policyengine.engine.parts import Struck
 from policyengine.model.elements import Broad, Name, Term
 from policyengine.model.policy import Policy
+from policyengine.model.rules import Rule
 from policyengine.model.vocabulary import ANYTHING, VOCABULARY, Axis, Vocabulary
 from policyengine.support.bits import positions
 
@@ -118,6 +119,8 @@ class _Search:
             inputs = self._held | self._supplies.inputs(struck)
             if needed := self._too_costly(inputs):
                 return self._supplies.undoing(needed & inputs & ~self._held, struck)
+            if not self._strict:
+                return None
         if struck and self._screen and self._screen.rules_out(struck):
             return self._items.values()
         left = self._policy.without((name for item in self._chosen(struck) for name in item.names), self._vocabulary)
@@ -132,12 +135,19 @@ class _Search:
         return self._items.values()
 
     @cached_property
+    def _openings(self) -> Openings:
+        return Openings(self._arbiter, self._case, self._policy)
+
+    @cached_property
+    def _strict(self) -> list[Rule]:
+        return [rule for rule in self._openings.possible if not is_lenient(rule)]
+
+    @cached_property
     def _screen(self) -> Screen | None:
-        """None unless rules that look at the policy are what the search is up against."""
+        """None if a rule that is not about the policy may end the search sooner."""
         matcher = self._arbiter.matcher
-        strict = [rule for rule in true_rules(self._arbiter, self._case) if not is_lenient(rule)]
-        if matcher.ever_accepts or (strict and all(map(matcher.looks_at_policy, strict))):
-            return Screen(Openings(self._arbiter, self._case, self._policy), list(self._items), self._vocabulary)
+        if matcher.ever_accepts or all(map(matcher.looks_at_policy, self._strict)):
+            return Screen(self._openings, list(self._items), self._vocabulary)
         return None
 
     def _too_costly(self, inputs: int) -> int:

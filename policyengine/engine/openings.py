@@ -5,8 +5,7 @@ would leave that part standing.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from itertools import takewhile
+from functools import cache, cached_property
 
 from policyengine.engine.arbiter import Arbiter, Case
 from policyengine.engine.parts import Struck
@@ -39,24 +38,27 @@ class Openings:
         self.possible = [rules[index - 1] for index in sorted(indexes)]
         """The rules that may be true, whatever is struck out."""
         self.no_rule = len(rules) + 1
-        self.all = [*(rule.index for rule in self.possible if is_lenient(rule)), self.no_rule]
+        self.all = {self.no_rule, *(rule.index for rule in self.possible if is_lenient(rule))}
 
     def left_by(self, part: Iterable[Statement]) -> set[int]:
         """Those that some statements do not close. Each is one of the policy's own, or what is left of one."""
         settled = settled_by_parts(self._arbiter.matcher)
-        true, last = set(), self.no_rule
+        left = set(self._unsettled)
         for rule in true_rules(self._arbiter, self._case._replace(policy=self._policy.replace(statements=part))):
             if is_lenient(rule):
-                true.add(rule.index)
+                left.add(rule.index)
             elif rule.index in settled:
-                last = rule.index
-                break
-        earlier = takewhile(lambda index: index <= last, self.all)
-        return {index for index in earlier if index in true or index not in settled}
+                return {index for index in left if index < rule.index}
+        return left
+
+    @cached_property
+    def _unsettled(self) -> set[int]:
+        """Those that stay open although a part does not meet their rule."""
+        return self.all - settled_by_parts(self._arbiter.matcher)
 
     def closing(self) -> list[Statement]:
         """The policy's statements that close some opening."""
-        return [each for each in self._policy.statements if len(self.left_by([each])) < len(self.all)]
+        return [each for each in self._policy.statements if not self.all <= self.left_by([each])]
 
 
 class Screen:
@@ -70,10 +72,10 @@ class Screen:
         self._left_by = cache(self._find_left_by)
 
     def rules_out(self, struck: int) -> bool:
-        left = set(self._openings.all)
+        left = self._openings.all
         # The less a statement is changed, the likelier it is that another set has changed it in the same way.
         for statement, touching in sorted(self._touching.items(), key=lambda entry: (entry[1] & struck).bit_count()):
-            left &= self._left_by(statement, touching & struck)
+            left = left & self._left_by(statement, touching & struck)
             if not left:
                 return True
         return False
@@ -85,4 +87,4 @@ class Screen:
 
     def _find_left_by(self, statement: Statement, struck: int) -> set[int]:
         left = statement.without([name for at in positions(struck) for name in self._items[at].names], self._vocabulary)
-        return self._openings.left_by([left]) if left else set(self._openings.all)
+        return self._openings.left_by([left]) if left else self._openings.all

@@ -50,7 +50,7 @@ class _Search:
         self._case = case
         self._policy = policy
         self._understood = arbiter.may_accept(policy)
-        self._evidence = arbiter.evidence(case, found.clauses)
+        self._clauses = found.clauses
         self._supplied = supplied
         self._held = arbiter.derivation.inputs.of(case.weights.held)
         self._openings = Openings(arbiter, case, policy)
@@ -146,7 +146,7 @@ class _Search:
 
         It takes a lenient rule that it is not shown to accept everything. No set that is enough is then ruled out.
         """
-        matcher = self._arbiter.matcher
+        matcher, evidence = self._arbiter.matcher, self._arbiter.evidence(self._case, self._clauses)
         # A few rules are shown whole, so that one compiled program serves every policy.
         candidates = matcher.rules if len(matcher.rules) <= RULES_AT_FIRST else self._possible
         shown = {rule.index for rule in candidates[:RULES_AT_FIRST]}
@@ -154,7 +154,7 @@ class _Search:
             hidden = [rule for rule in self._possible if rule.index not in shown]
             end = next((rule.index for rule in hidden if is_lenient(rule)), None)
             before = tuple(index for index in sorted(shown) if end is None or index < end)
-            rules = rules_program(matcher, before, self._evidence, self._policy, then_accept=end is not None)
+            rules = rules_program(matcher, before, evidence, self._policy, then_accept=end is not None)
             units = self._solved(self._supplied, rules)
             if not hidden:
                 return units
