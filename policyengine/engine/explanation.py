@@ -111,6 +111,14 @@ class Explanation(Frozen):
         vars(twin).update(vars(self), **parts)
         return twin
 
+    def first_actions(self, count: int) -> tuple[Risk, ...]:
+        """The start of `actions`, without working out the causes of the rest."""
+        return self.actions[:count]
+
+    def action_costs(self) -> list[float]:
+        """The cost of each of `actions`, without working out any causes."""
+        return [risk.cost for risk in self.actions]
+
     def to_dict(self, parts: Iterable[str] = ()) -> dict[str, Any]:
         """Some parts as JSON. By default, the object that `check --format json` prints."""
         return {part: _as_json(getattr(self, part)) for part in parts or _PRINTED}
@@ -120,7 +128,7 @@ class Explanation(Frozen):
         kept = Explanation(rule=self.rule and self.rule._replace(source=None)).to_dict(["rule"]) if self.rule else {}
         if not with_costs:
             return kept
-        actions = self.actions[:_MOST_LOGGED_ACTIONS]
+        actions = self.first_actions(_MOST_LOGGED_ACTIONS)
         causes = [unit for risk in actions for unit in risk.because]
         short = Explanation(
             name=self.name and self.name[:120],

@@ -26,7 +26,7 @@ from policyengine.engine.parts import (
     Violation,
 )
 from policyengine.engine.quotations import Answer, QuotedStatement
-from policyengine.engine.risks import risks
+from policyengine.engine.risks import Risks
 from policyengine.model.diagnostics import quote
 from policyengine.model.elements import Element, Group
 from policyengine.model.rules import Rule
@@ -100,7 +100,7 @@ class Reasons(Explanation):
     def reason(self) -> str:
         found = self._found
         if found.refused:
-            enables = "enables" if any(map(self._case.weights.refuses, self._sure)) else "may enable"
+            enables = "enables" if any(map(self._case.weights.refuses, self._risks.sure)) else "may enable"
             return f"It {enables} what you never allow: {listing(self._titles(found.refused), 3)}."
         if found.capped:
             return self._why_capped()
@@ -117,10 +117,8 @@ class Reasons(Explanation):
         return wording.WEIGHED[self.verdict]
 
     @cached_property
-    def _sure(self) -> list[Clause]:
-        """The clauses that hold whatever the broad terms mean."""
-        derivation = self._arbiter.derivation
-        return derivation.clauses(derivation.inputs.surely_of(self._everything))
+    def _risks(self) -> Risks:
+        return Risks(self._arbiter.derivation, self._everything, self._case.weights)
 
     def _tipping_words(self) -> list[BroadWords]:
         """The broad words behind the costliest doubtful action, if all that is sure is within the tolerance.
@@ -129,12 +127,12 @@ class Reasons(Explanation):
         """
         derivation, weights = self._arbiter.derivation, self._case.weights
         required = (*filter(None, map(_required_part, self._case.statements)), *weights.held)
-        sure = set(derivation.clauses(derivation.inputs.surely_of(required)))
-        if weights.cost(sure) > weights.tolerance:
+        risks = self._risks if required == self._everything else Risks(derivation, required, weights)
+        if weights.cost(risks.sure) > weights.tolerance:
             return []
         possible = derivation.clauses(derivation.inputs.of(required))
-        worst = max((clause for clause in possible if clause not in sure), key=weights.price)
-        [risk] = risks(derivation, required, [worst], weights)
+        worst = max((clause for clause in possible if clause not in risks.sure), key=weights.price)
+        [risk] = risks.told_by([worst])
         if risk.broad:
             return list(risk.broad)
         vocabulary = self._arbiter.catalogue.vocabulary
@@ -259,9 +257,20 @@ class Reasons(Explanation):
         return tuple(sorted(self._arbiter.derivation.inferred(self._inputs) - self._supplied.keys()))
 
     @cached_property
+    def _ranked(self) -> list[Clause]:
+        return self._risks.ranked(self._found.clauses)
+
+    @cached_property
     def actions(self) -> tuple[Risk, ...]:
-        found = risks(self._arbiter.derivation, self._everything, self._found.clauses, self._case.weights)
-        return tuple(sorted(found, key=lambda risk: (-risk.cost, risk.name)))
+        return tuple(self._risks.told_by(self._ranked))
+
+    def first_actions(self, count: int) -> tuple[Risk, ...]:
+        if "actions" in vars(self):
+            return super().first_actions(count)
+        return tuple(self._risks.told_by(self._ranked[:count]))
+
+    def action_costs(self) -> list[float]:
+        return super().action_costs() if "actions" in vars(self) else list(map(self._risks.cost, self._ranked))
 
     @cached_property
     def _gains(self) -> Gains:

@@ -113,41 +113,58 @@ def _likeliest(clauses: Collection[Clause], sure: set[Clause], weights: Weights)
     return best.values()
 
 
-def risks(
-    derivation: Derivation, statements: tuple[Statement, ...], clauses: Collection[Clause], weights: Weights
-) -> Iterator[Risk]:
-    """Each action that these clauses make executable, told by its likeliest one."""
-    actions = derivation.catalogue.actions
-    accounts = list(map(derivation.kept(_Accountant).account, statements))
-    given, surely_given = union(account.given for account in accounts), derivation.inputs.surely_of(statements)
-    linking = union(account.linking for account in accounts)
-    sure = set(derivation.clauses(surely_given))
-    for clause in _likeliest(clauses, sure, weights):
-        is_sure, support = clause in sure, 0
-        involved: dict[_Cause, None] = {}
-        for part in derivation.chain(clause, surely_given if is_sure else given):
-            support |= (of_part := derivation.support(part, given, shortest=True))
-            involved |= dict.fromkeys(_involved(part.context, of_part, accounts, surely_given))
-        data, uses, broad = [], [], []
-        for axis, name, is_broad in involved:
-            if is_broad:
-                broad.append(BroadWords(axis, name))
-            elif axis == "data":
-                data.append(name)
-            else:
-                uses.append(name)
-        action = actions[clause.action]
-        yield Risk(
-            name=clause.action,
-            probability=weights.probability(clause),
-            utility=round(weights.utilities[clause.action], 9),
-            because=tuple(sorted(data)),
-            uses=tuple(uses),
-            misuse=clause.misuse,
-            sentence=action.sentence,
-            title=action.short,
-            broad=tuple(broad),
-            sure=is_sure,
-            linked=bool(linking & support),
-            after=tuple([actions[outcome.action].short for outcome in clause.after]),
-        )
+class Risks:
+    """Tells the actions that some statements make executable. Their causes take the time, so each is asked for."""
+
+    def __init__(self, derivation: Derivation, statements: tuple[Statement, ...], weights: Weights) -> None:
+        self._derivation = derivation
+        self._statements = statements
+        self._weights = weights
+        self._surely_given = derivation.inputs.surely_of(statements)
+        self.sure = set(derivation.clauses(self._surely_given))
+        """The clauses that hold whatever the broad terms mean."""
+
+    def ranked(self, clauses: Collection[Clause]) -> list[Clause]:
+        """The likeliest clause of each action, costliest first."""
+        return sorted(_likeliest(clauses, self.sure, self._weights), key=lambda it: (-self.cost(it), it.action))
+
+    def cost(self, clause: Clause) -> float:
+        """The same as that of its `Risk`."""
+        return self._weights.probability(clause) * (1 - self._utility(clause))
+
+    def _utility(self, clause: Clause) -> float:
+        return round(self._weights.utilities[clause.action], 9)
+
+    def told_by(self, clauses: Iterable[Clause]) -> Iterator[Risk]:
+        derivation, actions = self._derivation, self._derivation.catalogue.actions
+        accounts = list(map(derivation.kept(_Accountant).account, self._statements))
+        given, linking = union(each.given for each in accounts), union(each.linking for each in accounts)
+        for clause in clauses:
+            is_sure, support = clause in self.sure, 0
+            involved: dict[_Cause, None] = {}
+            for part in derivation.chain(clause, self._surely_given if is_sure else given):
+                support |= (of_part := derivation.support(part, given, shortest=True))
+                involved |= dict.fromkeys(_involved(part.context, of_part, accounts, self._surely_given))
+            data, uses, broad = [], [], []
+            for axis, name, is_broad in involved:
+                if is_broad:
+                    broad.append(BroadWords(axis, name))
+                elif axis == "data":
+                    data.append(name)
+                else:
+                    uses.append(name)
+            action = actions[clause.action]
+            yield Risk(
+                name=clause.action,
+                probability=self._weights.probability(clause),
+                utility=self._utility(clause),
+                because=tuple(sorted(data)),
+                uses=tuple(uses),
+                misuse=clause.misuse,
+                sentence=action.sentence,
+                title=action.short,
+                broad=tuple(broad),
+                sure=is_sure,
+                linked=bool(linking & support),
+                after=tuple([actions[outcome.action].short for outcome in clause.after]),
+            )

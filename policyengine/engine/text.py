@@ -125,24 +125,24 @@ class Layout:
             yield f"  And {counted(len(rest), 'more fault')}."
 
     def _risks(self, told: "Explanation", most: int | None) -> Iterator[str]:
-        costly = [risk for risk in told.actions if risk.cost >= NEGLIGIBLE]
+        costs = [cost for cost in told.action_costs() if cost >= NEGLIGIBLE]
         totals = f"cost {told.cost:.2f}, against a tolerance of {told.tolerance:.2f}"
-        if not costly:
+        if not costs:
             if not told.capped and not told.unreadable:
                 basis = "what is listed of it" if told.origin == "listed" else "what it declares"
                 yield self.heading(f"Nothing of note follows from {basis}") + f" ({totals})"
             return
         yield self.heading("What could happen") + f" ({totals})"
-        full = max(costly[0].cost, told.tolerance or 0)
-        digits = len(f"{costly[0].cost:.2f}")
+        full = max(costs[0], told.tolerance or 0)
+        digits = len(f"{costs[0]:.2f}")
         indent = _BAR_WIDTH + digits + 5
-        for risk in costly[:most]:
+        for risk in told.first_actions(len(costs[:most])):
             figures = f"  {self.styled(bar(risk.cost / full), told.verdict)} {risk.cost:{digits}.2f}  "
             yield self.wrapped(f"{risk.sentence} ({wording.likelihood(risk)})", indent, figures)
             yield self.styled(self.wrapped(wording.cause(risk), indent), "aside")
-        if most and (rest := costly[most:]):
+        if most and (rest := costs[most:]):
             lesser = f"{counted(len(rest), 'lesser risk')}, which --explain lists"
-            yield f"  {'':{_BAR_WIDTH}} {sum(risk.cost for risk in rest):{digits}.2f}  {lesser}"
+            yield f"  {'':{_BAR_WIDTH}} {sum(rest):{digits}.2f}  {lesser}"
 
     def _profile(self, told: "Explanation") -> Iterator[str]:
         if (effect := told.profile) is None:

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterable
+from functools import lru_cache
 
 WIDTH = 100
 
@@ -28,10 +29,16 @@ def listing(items: Iterable[str], most: int = 6) -> str:
     return f"{', '.join(items[:-1])} and {items[-1]}"
 
 
+@lru_cache(maxsize=256)
+def _wrapped(text: str, width: int) -> tuple[str, ...]:
+    """Wrapping is slow, and the same sentences are told of many declarations."""
+    return tuple(textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False))
+
+
 def paragraph(text: str, indent: int = 0, first: str | None = None, width: int = WIDTH) -> str:
     """Wrapped and indented. `first` stands in place of the first line's indent."""
     margin = " " * indent
-    lines = [text := plain(text)]
+    lines: Iterable[str] = [text := plain(text)]
     if len(text) > width - indent or text != text.strip():
-        lines = textwrap.wrap(text, width - indent, break_long_words=False, break_on_hyphens=False)
+        lines = _wrapped(text, width - indent)
     return (margin if first is None else first) + f"\n{margin}".join(lines)

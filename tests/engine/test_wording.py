@@ -1,7 +1,11 @@
 """The words of an explanation."""
 
+from random import Random
+
 from policyengine import Policy, Statement
+from policyengine.engine.explanation import Explanation
 from policyengine.model.elements import Broad
+from tests import generators
 from tests.generators import with_rules
 
 
@@ -23,3 +27,14 @@ def test_what_to_decline_is_told_by_its_name_if_it_is_named_anywhere(engine):
         statements = [Statement.of([said], "current", "ours", 3000, "opt-in") for said in (broad, "precise_location")]
         limited = with_rules(engine, "otherwise limit").decide(Policy(statements))
         assert limited.explanation.advice == "Decline collecting precise location."
+
+
+def test_the_text_is_the_same_whether_or_not_every_cause_was_worked_out(engine):
+    random = Random(0)
+    most = 0
+    for policy in (generators.policy(random) for _ in range(40)):
+        told = engine.decide(policy).explanation
+        brief = str(told), told.first_actions(2), told.action_costs()
+        assert brief == (str(Explanation(**told.parts())), told.actions[:2], [risk.cost for risk in told.actions])
+        most = max(most, len(told.actions))
+    assert most > 5
