@@ -24,6 +24,7 @@ _SUBJECT_TO_OBJECT = 7
 _BEFORE_VERB = small_words("before_verb")
 _BEFORE_PASSIVE = small_words("before_passive")
 _BEFORE_TOPIC = small_words("before_topic")
+_MODALS = small_words("main_verbs")
 _FORMS_OF_BE = small_words("forms_of_be")
 _EMBEDDING = small_words("embedding")
 _AFTER_OTHER_GOODS = small_words("after_other_goods")
@@ -68,8 +69,16 @@ def _has_sharing_verb(clause: Clause) -> bool:
     return any(
         verb.start <= clause.start + 2 or not _BEFORE_VERB.isdisjoint(clause.words(verb.start - 3, verb.start + 1))
         for verb in clause.of("act", "share")
-        if not _is_only_supposed(verb, clause)
+        if not _is_only_supposed(verb, clause) and not _is_said_of_data(verb, clause)
     )
+
+
+def _is_said_of_data(verb: Mark, clause: Clause) -> bool:
+    """As in "your IP address, which may disclose where you are"."""
+    before = [word for word in clause.words(verb.start - 4, verb.start) if word not in _MODALS]
+    if not before or before[-1] not in RELATIVES:
+        return False
+    return any(0 <= verb.start - datum.end <= _VERBS_APART for datum in clause.of("data"))
 
 
 def _is_only_supposed(verb: Mark, clause: Clause) -> bool:

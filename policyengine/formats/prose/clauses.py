@@ -20,6 +20,8 @@ def claims_in(sentence: Sentence) -> list[Claim]:
     claims: list[Claim] = []
     if not sentence.marks:
         return claims
+    if sentence.has("presupposing") and (presupposed := _presupposed(sentence)):
+        return [presupposed]
     whole, bracketed = _without_denials_in_brackets(asserted(sentence))
     for part in [*practices_in(whole), *bracketed]:
         for clause in _clauses(part):
@@ -32,6 +34,16 @@ def claims_in(sentence: Sentence) -> list[Claim]:
     if sentence.has("children"):
         return _for_adults_too(claims)
     return claims
+
+
+def _presupposed(sentence: Sentence) -> Claim | None:
+    """The words "if you do not want us to share your address with other shops" admit that it is shared."""
+    words = sentence.words
+    start = next(mark.end for mark in sentence.marks if mark.name == "presupposing")
+    end = next((at for at in range(start, len(words)) if words[at] in (",", "(")), len(words))
+    claim = claim_in(Clause(sentence, 0, len(words), sentence.marks).part(start, end))
+    is_admitted = claim.act == "share" and claim.recipients and not sentence.has("regional")
+    return replace(claim, choice="opt-out") if is_admitted else None
 
 
 def _for_adults_too(claims: list[Claim]) -> list[Claim]:

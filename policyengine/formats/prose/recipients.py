@@ -54,7 +54,7 @@ def _is_of_data(place: int, clause: Clause) -> bool:
 
 def _supplies_data(recipient: Mark, clause: Clause) -> bool:
     """As in "we work with firms that provide information about you"."""
-    if clause.of("act", "share", "sell"):
+    if any(act.start < recipient.start for act in clause.of("act", "share", "sell")):
         return False
     verb = next((mark for mark in clause.of("act", "hand_over") if 0 <= mark.start - recipient.end <= 2), None)
     if verb is None or clause.words(verb.start, verb.start + 1)[0] not in _SUPPLYING:
@@ -80,8 +80,11 @@ def as_hired(recipients: list[Mark], clause: Clause) -> list[Mark]:
 
 def unknown_companies(clause: Clause) -> list[Mark]:
     """Recipients that the lexicon has no words for, as in "we pass it to fraud prevention agencies"."""
-    if clause.sentence.cues.isdisjoint(["company", "clients"]) or not clause.mentions_of_data():
+    if clause.sentence.cues.isdisjoint(["company", "clients", "provider"]) or not clause.mentions_of_data():
         return []
+    if ours := [noun for noun in clause.of("cue", "provider") if "our" in clause.words(noun.start - 3, noun.start)]:
+        # "Our map provider"
+        return [noun._replace(family="recipient", name="service_providers") for noun in ours]
     nouns = [noun for noun in clause.of("cue", "company") if _is_collector(noun, clause)]
     for verb in clause.of("act", "share", "sell", "hand_over")[:1]:
         nouns += [noun for noun in clause.of("cue", "company") if _is_addressee(noun, verb, clause)]
@@ -111,6 +114,9 @@ def _is_addressee(noun: Mark, verb: Mark, clause: Clause) -> bool:
     if noun.start == verb.end:
         # "We give publishers a report on your visit", but not "we send company news".
         return clause.words(verb.start, verb.end) == [stem("give")]
+    if noun.start - verb.end == 1 and clause.words(noun.end, noun.end + 1) == ["with"]:
+        # "We provide the seller with your address."
+        return not _SUPPLYING.isdisjoint(clause.words(verb.start, verb.end)) and "we" in clause.words(0, verb.start)
     before = clause.words(max(verb.end, noun.start - 5), noun.start)
     places = [place for place, word in enumerate(before) if word in ("to", "with")]
     if not places or not _AFTER_COMPANY.issuperset(clause.words(noun.end, noun.end + 1)):
@@ -241,7 +247,7 @@ def _is_agent(recipient: Mark, act: Mark, clause: Clause) -> bool:
     if not -1 <= recipient.start - act.end <= NEAR:
         return False
     between = clause.words(act.end, recipient.start)
-    if "by" in between[-4:] and "you" not in between:
+    if ("by" in between[-4:] or between[:3] == ["by", "both", "us"]) and "you" not in between:
         return True
     if recipient.name == "service_providers" and not _AT_PROVIDER.isdisjoint(between[-4:]) and "from" not in between:
         return act.name == "collect"
@@ -288,4 +294,7 @@ def is_done_by_them(clause: Clause) -> bool:
     is_ours = "we" in before or "you" in before or "us" in clause.words(act.start, act.end)
     if is_ours or any(mark.end <= act.start for mark in clause.of("data")):
         return False
+    if act.start <= 3 and clause.words(0, 1) == ["it"] and not {"is", "be"} & {*before}:
+        # "We use a firm to count visits. It sets a cookie."
+        return True
     return stem("they") in before or any(0 <= act.start - mark.end <= NEAR for mark in clause.of("cue", "those"))

@@ -19,6 +19,7 @@ DIGRESSIONS = ("right", "aside", "definition", "opt_out")
 _EMPHATIC = small_words("emphatic")
 _AUXILIARIES = small_words("auxiliaries")
 _USERS = small_words("users")
+_ENDS_USERS_DOING = small_words("ends_users_doing")
 _ASKED = small_words("asked")
 _NO = small_words("no")
 _NEW_TOPIC = small_words("new_topic")
@@ -32,6 +33,8 @@ def asserted(sentence: Sentence) -> Clause:
     """The whole sentence, without the phrases that are only mentioned in it."""
     words = sentence.words
     left_out = set(_acts_of_others(sentence)) if "us" in words or not _USERS.isdisjoint(words) else set()
+    if sentence.has("left_to_others"):
+        left_out.update(_left_to_others(sentence))
     if sentence.has("excluding"):
         left_out.update(_excluded(sentence))
     if sentence.has("negation"):
@@ -63,6 +66,18 @@ def _acts_of_others(sentence: Sentence) -> Iterator[Mark]:
             yield act
 
 
+def _left_to_others(sentence: Sentence) -> Iterator[Mark]:
+    """The sharing in "we give you the option to log in or share a page", up to where the service acts again."""
+    since: int | None = None
+    for mark in sentence.marks:
+        if mark.name == "left_to_others":
+            since = mark.end
+        elif since is not None and mark.family == "act" and mark.name in ("share", "hand_over"):
+            between = sentence.words[since : mark.start]
+            if mark.start >= since and len(between) <= 2 * NEAR and _ENDS_USERS_DOING.isdisjoint(between):
+                yield mark
+
+
 def _is_the_users(act: Mark, words: list[str]) -> bool:
     if words[act.start] in _ASKED and act.end - act.start > 1:
         return False
@@ -86,7 +101,7 @@ def _denied_of_something_else(sentence: Sentence) -> Iterator[Mark]:
             ends_at = 0
         elif mark.name == "negation" and mark.start >= ends_at and _is_in_relative_clause(mark, words):
             ends_at = next((at for at in range(mark.end, len(words)) if _ends_relative_clause(words, at)), len(words))
-        if mark.start < ends_at:
+        if mark.start < ends_at and mark.name != "anonymous":
             yield mark
 
 
@@ -185,7 +200,14 @@ def practices_in(whole: Clause) -> Iterator[Clause]:
             yield whole
         return
     is_passive_with_way_out = first.name == "opt_out" and "unless" in before.words(first.start - 3, first.start)
-    is_practice = before.of("act") and ("we" in before.words(0, before.end) or is_passive_with_way_out)
+    # "Advertisers set cookies, which fall under their own policies."
+    is_theirs = (
+        first.name == "aside"
+        and before.of("recipient")
+        and before.of("data")
+        and "which" in before.words(before.end - 5, before.end)
+    )
+    is_practice = before.of("act") and ("we" in before.words(0, before.end) or is_passive_with_way_out or is_theirs)
     is_list = len(before.of("data")) > 2 or (before.of("data") and not RELATIVES.isdisjoint(last_word))
     if (is_practice or is_list) and first.name == "aside" and len(whole.part(first.end, whole.end).of("data")) > 1:
         # The words of an aside, in the middle of a list of data.
