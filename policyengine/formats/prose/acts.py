@@ -42,7 +42,9 @@ def act_in(clause: Clause, recipients: list[Mark], claim: Claim) -> Act | None:
         return "sell"
     is_passed = recipients and (claim.mentions_data or "referring" in claim.cues) and is_handed_over(clause, recipients)
     # "We collect, use and disclose it to…" names no recipient for any of the purposes that follow.
-    is_formula = not recipients and _uses_and_shares(clause) and "legal_actions" not in claim.purposes
+    is_formula = (
+        "share" in acts and not recipients and _uses_and_shares(clause) and "legal_actions" not in claim.purposes
+    )
     is_shared = "share" in acts and not is_formula and bool(recipients or _has_sharing_verb(clause))
     has_sources = claim.says_we and len(recipients) < len(clause.of("recipient"))
     if "sell" in acts and "buyer" in claim.recipients:
@@ -51,7 +53,7 @@ def act_in(clause: Clause, recipients: list[Mark], claim: Claim) -> Act | None:
         return "collect"
     if "share" in acts and not recipients and "staff" in claim.cues:
         return "use"
-    if is_shared or is_passed or is_reached or (not has_sources and is_collected_by(clause, recipients)):
+    if is_shared or is_passed or is_reached or (recipients and not has_sources and is_collected_by(clause, recipients)):
         return "share"
     if "collect" in acts:
         return "collect"

@@ -50,7 +50,7 @@ def mark_categories(blocks: Iterable[Block], text: Text) -> dict[str, Category]:
                         at for mark in sentence.marks if mark.family == "data" for at in range(mark.start + 1, mark.end)
                     }
                     found = [mark for mark in found if mark.start not in inside]
-                    sentence.marks = sorted(sentence.marks + found, key=_place)
+                    sentence.mark(sorted(sentence.marks + found, key=_place))
     return categories
 
 

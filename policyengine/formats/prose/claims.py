@@ -2,10 +2,10 @@
 
 from collections.abc import Container
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from policyengine.formats.prose.lexicon import Sentence, small_words
-from policyengine.formats.prose.phrases import Mark
+from policyengine.formats.prose.phrases import Mark, by_family
 from policyengine.model.elements import Choice
 
 Act = Literal["collect", "use", "share", "sell"]
@@ -26,7 +26,7 @@ BEFORE_RECIPIENT = small_words("before_recipient")
 JOINING = small_words("joining")
 
 
-@dataclass(slots=True)
+@dataclass
 class Claim:
     """A practice, as far as some words tell it. The names are keys of the lexicon."""
 
@@ -48,6 +48,10 @@ class Claim:
     also_collects: bool = False
     """The service collects what it is said to share."""
 
+    def but(self, **changes: Any) -> "Claim":
+        """A copy with these changes, in a third of the time that `dataclasses.replace` takes."""
+        return Claim(**vars(self) | changes)
+
     @property
     def is_passed_on(self) -> bool:
         return self.act in ("share", "sell")
@@ -57,23 +61,23 @@ class Claim:
         return bool(self.data or self.cues & {"personal", "information", "sensitive"})
 
 
-@dataclass(slots=True)
 class Clause:
     """The words of a sentence from `start` up to `end`, with the phrases among them."""
 
-    sentence: Sentence
-    start: int
-    end: int
-    marks: list[Mark]
-    _by_family: dict[str, list[Mark]] = field(init=False, default_factory=dict)
+    __slots__ = ("_by_family", "end", "marks", "sentence", "start")
 
-    def __post_init__(self) -> None:
-        for mark in self.marks:
-            self._by_family.setdefault(mark.family, []).append(mark)
+    def __init__(self, sentence: Sentence, start: int, end: int, marks: list[Mark]) -> None:
+        self.sentence = sentence
+        self.start = start
+        self.end = end
+        self.marks = marks
+        self._by_family = sentence.by_family if marks is sentence.marks else by_family(marks)
 
     def of(self, family: str, *names: str) -> list[Mark]:
-        marks = self._by_family.get(family, [])
-        return [mark for mark in marks if mark.name in names] if names and marks else marks
+        if family not in self._by_family or (family == "cue" and names and self.sentence.cues.isdisjoint(names)):
+            return []
+        marks = self._by_family[family]
+        return [mark for mark in marks if mark.name in names] if names else marks
 
     def mentions_of_data(self) -> list[Mark]:
         cues = ("personal", "information", "sensitive", "referring")

@@ -1,7 +1,6 @@
 """Divides a sentence into what it affirms, what it denies, and the exceptions to that."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
 
 from policyengine.formats.prose.claims import CONDITIONS, JOINING, RELATIVES, UNSPECIFIED, Claim, Clause
@@ -28,7 +27,7 @@ def claims_in(sentence: Sentence) -> list[Claim]:
             if not is_about_others(clause):
                 claims += _affirmed_and_denied(clause, claims[-1] if claims else None)
     if says_no(sentence):
-        return [replace(claim, is_denied=True) for claim in claims]
+        return [claim.but(is_denied=True) for claim in claims]
     if sentence.has("on_device"):
         claims = [claim for claim in claims if claim.is_denied or claim.is_passed_on or "cookie" in claim.data]
     if sentence.has("children"):
@@ -43,7 +42,7 @@ def _presupposed(sentence: Sentence) -> Claim | None:
     end = next((at for at in range(start, len(words)) if words[at] in (",", "(")), len(words))
     claim = claim_in(Clause(sentence, 0, len(words), sentence.marks).part(start, end))
     is_admitted = claim.act == "share" and claim.recipients and not sentence.has("regional")
-    return replace(claim, choice="opt-out") if is_admitted else None
+    return claim.but(choice="opt-out") if is_admitted else None
 
 
 def _for_adults_too(claims: list[Claim]) -> list[Claim]:
@@ -69,6 +68,9 @@ def _without_denials_in_brackets(whole: Clause) -> tuple[Clause, list[Clause]]:
 
 def _clauses(whole: Clause) -> Iterator[Clause]:
     """Words without an act, as in "To stop fraud, we…", stay with the clause after them."""
+    if whole.marks and whole.sentence.cues.isdisjoint(["turn", "second_verb"]):
+        yield whole
+        return
     start, marks, has_act, has_data = whole.start, list[Mark](), False, False
     for mark in whole.marks:
         if has_act and mark.start > start and (mark.name == "turn" or (mark.name == "second_verb" and has_data)):
@@ -91,7 +93,7 @@ def _affirmed_and_denied(clause: Clause, previous: Claim | None) -> Iterator[Cla
         claim = claim_in(clause)
         if previous and previous.is_denied and "referring" in claim.cues and not claim.data:
             # "We do not sell your address, but we share it with…"
-            claim = replace(claim, data=previous.data, cues=claim.cues - {"referring"} | {"information"})
+            claim = claim.but(data=previous.data, cues=claim.cues - {"referring"} | {"information"})
         if previous and not previous.is_denied and _shares_a_condition(clause):
             claim.choice = max(claim.choice, previous.choice, key=CHOICES.index)
         is_afterthought = previous and not previous.is_denied and not claim.act
@@ -114,7 +116,7 @@ def _affirmed_and_denied(clause: Clause, previous: Claim | None) -> Iterator[Cla
     if leading:
         yield from _excepted(leading, denial)
         exceptions += leading.of("cue", "exception", "without_consent")
-    yield replace(denial, is_denied=True, cues=denial.cues | {mark.name for mark in exceptions})
+    yield denial.but(is_denied=True, cues=denial.cues | {mark.name for mark in exceptions})
 
 
 def _shares_a_condition(clause: Clause) -> bool:
@@ -138,7 +140,7 @@ def _leading_exception(clause: Clause, negation: Mark) -> Clause | None:
 
 def _parallel_parts(clause: Clause) -> list[Clause]:
     """Divides "your name to greet you, and your email for offers" and "your name and, if you agree, your age"."""
-    if not clause.of("act") or not (clause.of("data") or clause.of("recipient")):
+    if not (clause.of("data") or clause.of("recipient")) or not clause.of("act"):
         return [clause]
     cuts = [clause.start]
     has_data = has_target = is_described = False
@@ -179,22 +181,25 @@ def _follows_and(mark: Mark, clause: Clause) -> bool:
 def _in_parallel(first: Claim, part: Clause) -> Claim:
     claim = claim_in(part)
     if claim.act and not (first.is_passed_on and claim.recipients):
-        return replace(claim, data=claim.data or first.data, says_we=first.says_we)
+        return claim.but(data=claim.data or first.data, says_we=first.says_we)
     choice = max(claim.choice, first.choice, key=CHOICES.index)
-    return replace(_continuing(first, claim), is_given=first.is_given, choice=choice)
+    return _continuing(first, claim).but(is_given=first.is_given, choice=choice)
 
 
 def _by_occasion(clause: Clause, claim: Claim) -> Iterator[Claim]:
     """In "when you order, write or join our newsletter, we collect…", the newsletter is not what it is all for."""
-    occasions = _occasions(clause) if claim.purposes else range(0)
+    if not claim.purposes:
+        yield claim
+        return
+    occasions = _occasions(clause)
     among_occasions = [mark for mark in clause.of("purpose") if mark.start in occasions]
     if among_occasions and claim.mentions_data:
         clause = clause.without(among_occasions)
         stated = {mark.name for mark in clause.of("purpose")}
         to_mail = [key for key in claim.data if key in ("email", "contact_details")]
         if to_mail and "marketing_messages" in {*claim.purposes} - stated:
-            yield replace(claim, data=to_mail, purposes=["marketing_messages"], is_incidental=True)
-        claim = replace(claim, purposes=[name for name in claim.purposes if name in stated])
+            yield claim.but(data=to_mail, purposes=["marketing_messages"], is_incidental=True)
+        claim = claim.but(purposes=[name for name in claim.purposes if name in stated])
     if claim.is_passed_on and len(claim.recipients) > 1 and "service_providers" in claim.recipients:
         clause, claim, own = _without_trades(clause, claim)
         yield from own
@@ -214,14 +219,16 @@ def _without_trades(clause: Clause, claim: Claim) -> tuple[Clause, Claim, list[C
     rest = clause.without(trades)
     stated = {mark.name for mark in rest.of("purpose")}
     errands = [name for name in claim.purposes if name not in stated]
-    own = replace(claim, recipients=["service_providers"], purposes=errands, is_incidental=True)
+    own = claim.but(recipients=["service_providers"], purposes=errands, is_incidental=True)
     purposes = [name for name in claim.purposes if name in stated]
-    return rest, replace(claim, purposes=purposes), [own] if errands and claim.act != "sell" else []
+    return rest, claim.but(purposes=purposes), [own] if errands and claim.act != "sell" else []
 
 
 def _occasions(clause: Clause) -> range:
     """Where a clause lists several things that the user may do: from "when you" up to the service's own act."""
     words = clause.words(clause.start, clause.end)
+    if "or" not in words or "you" not in words:
+        return range(0)
     pairs = enumerate(pairwise(words), start=clause.start)
     start = next((at for at, (word, following) in pairs if following == "you" and word in CONDITIONS), None)
     if start is None:
@@ -246,9 +253,9 @@ def _by_purpose(clause: Clause, claim: Claim) -> Iterator[Claim]:
             later.setdefault(purpose, []).append(mark.name)
     if later:
         subject = [mark.name for mark in clause.of("data") if mark.start < purposes[0].start]
-        claim = replace(claim, data=list(dict.fromkeys(subject)))
+        claim = claim.but(data=list(dict.fromkeys(subject)))
     for purpose, data in later.items():
-        yield replace(claim, data=list(dict.fromkeys(data)), purposes=[purpose], is_incidental=True)
+        yield claim.but(data=list(dict.fromkeys(data)), purposes=[purpose], is_incidental=True)
     yield claim
 
 
@@ -281,29 +288,26 @@ def _excepted(clause: Clause, denial: Claim) -> list[Claim]:
         is_told = stated.data or stated.purposes or stated.choice == "opt-in"
         stated.purposes = stated.purposes or denial.purposes
         return [_continuing(denial, stated)] if denial.act and is_told else []
-    base = replace(denial, act="share", cues=denial.cues - {"anonymous", "aggregate"})
+    base = denial.but(act="share", cues=denial.cues - {"anonymous", "aggregate"})
     is_only_sale = denial.act == "sell" and "share" not in clause.sentence.names("act")
     if is_only_sale and recipients and {*recipients} <= _BUYERS:
         base.act = "sell"
     if stated.data and not recipients and clause.words(clause.start, clause.start + 3) == [",", stem("only"), "your"]:
         # "We do not give advertisers your name, only your age."
-        return [replace(base, act=denial.act, data=stated.data)]
+        return [base.but(act=denial.act, data=stated.data)]
     claims = []
     if stated.cues & {"consent", "without_consent"}:
-        claims.append(replace(base, act=denial.act, choice="opt-in"))
+        claims.append(base.but(act=denial.act, choice="opt-in"))
     if "legal_actions" in stated.purposes and "authorities" not in recipients:
         recipients.append("authorities")
     if recipients or stated.purposes:
         choice = stated.choice if recipients == [UNSPECIFIED] else "always"
-        claims.append(
-            replace(base, recipients=recipients or ["service_providers"], purposes=stated.purposes, choice=choice)
-        )
+        claims.append(base.but(recipients=recipients or ["service_providers"], purposes=stated.purposes, choice=choice))
     return claims
 
 
 def _continuing(earlier: Claim, claim: Claim) -> Claim:
-    return replace(
-        claim,
+    return claim.but(
         act=earlier.act,
         data=claim.data or earlier.data,
         recipients=claim.recipients or earlier.recipients,

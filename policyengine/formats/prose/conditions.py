@@ -70,7 +70,7 @@ def opt_outs(text: Text) -> Iterator[OptOut]:
             regional_level = passage.heading if any(sentence.has("regional") for sentence in sentences) else 0
         if not passage.depth:
             is_under_rights = passage.text.endswith(":") and _is_for_some(sentences[-1])
-        offers = [sentence for sentence in sentences if sentence.has("opt_out") and not sentence.has("no_opt_out")]
+        offers = [sentence for sentence in sentences if "opt_out" in sentence.cues and not sentence.has("no_opt_out")]
         if offers and not passage.heading:
             is_for_some = bool(regional_level) or (is_under_rights and passage.depth > 0)
             links = [link for link in passage.all_links()[:20] if not link.address.startswith("#")]
@@ -83,7 +83,7 @@ def _is_for_some(sentence: Sentence) -> bool:
 
 def _opt_out(offer: Sentence, links: list[Link], is_among_rights: bool) -> OptOut:
     purposes = [name for name in offer.names("purpose") if name in _REFUSABLE]
-    if "sell" in offer.names("act") or offer.has("sale"):
+    if offer.does("sell") or offer.has("sale"):
         purposes.append("company_revenue")
     is_unsubscribing = offer.has("mail")
     if is_unsubscribing and not purposes:
@@ -95,7 +95,7 @@ def _opt_out(offer: Sentence, links: list[Link], is_among_rights: bool) -> OptOu
 
 def retentions(sentences: Iterable[Sentence]) -> Iterator[Retention]:
     for sentence in sentences:
-        if not (sentence.has("keeping") or "keep" in sentence.names("act")) or sentence.has("right"):
+        if not ("keeping" in sentence.cues or sentence.does("keep")) or sentence.has("right"):
             continue
         if _is_of_one_cookie(sentence):
             continue

@@ -1,7 +1,6 @@
 """What a claim takes from its lead-in, its heading and the sentence before it, where it does not say so itself."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from policyengine.formats.prose.claims import UNSPECIFIED, Claim
 from policyengine.formats.prose.lexicon import Sentence
@@ -39,8 +38,7 @@ def taking(
     if act or (data and not other.data):
         sources += [sentence for sentence in other.sentences if sentence.names("act")][-1:] or other.sentences[-1:]
     earlier = [sentence for sentence in other.sentences if sentence in sources and sentence not in claim.sentences]
-    return replace(
-        claim,
+    return claim.but(
         sentences=earlier + claim.sentences,
         act=other.act if act else claim.act,
         is_given=other.is_given if act else claim.is_given,
@@ -62,14 +60,14 @@ def under_lead(claim: Claim, lead: Claim, is_fragment: bool) -> Claim:
         is_denied = lead.is_denied and is_fragment and not _begins_with_we(claim)
         if not is_denied:
             return claim
-        return replace(claim, act=claim.act or "use", is_denied=True, sentences=lead.sentences[-1:] + claim.sentences)
+        return claim.but(act=claim.act or "use", is_denied=True, sentences=lead.sentences[-1:] + claim.sentences)
     is_whole = claim.is_denied or _begins_with_we(claim) or (claim.is_passed_on and _is_exact(claim.recipients))
     has_own_act = bool(claim.act) and (is_whole or not is_fragment)
     if has_own_act and (lead.is_denied or claim.is_passed_on != lead.is_passed_on or lead.act == "sell"):
         return claim
     if not has_own_act and lead.is_passed_on and _opens_recipients(lead.sentences[-1]):
         # The items under "we share it with:" are recipients, even "operating systems".
-        claim = replace(claim, data=[]) if not claim.recipients else claim
+        claim = claim.but(data=[]) if not claim.recipients else claim
     is_apart = has_own_act and bool(claim.purposes) and is_fragment
     names_others = _is_exact(claim.recipients) and _is_exact(lead.recipients)
     taken = taking(
@@ -112,7 +110,7 @@ def after(claim: Claim, previous: Claim, is_next: bool) -> Claim:
     gives_errands = previous.is_passed_on and not claim.says_we and claim.sentences[-1].words[0] == stem("example")
     if spells_out or gives_errands or (not claim.act and claim.purposes and refers):
         taken = taking(claim, previous, act=True, data=not claim.data, purposes=not claim.purposes, recipients=True)
-        return replace(taken, choice=previous.choice)
+        return taken.but(choice=previous.choice)
     if (
         "those" in claim.cues
         and claim.is_passed_on
@@ -124,7 +122,7 @@ def after(claim: Claim, previous: Claim, is_next: bool) -> Claim:
     if is_instance and claim.act and not claim.purposes and claim.is_passed_on == previous.is_passed_on:
         claim = taking(claim, previous, purposes=True)
         if claim.is_passed_on and previous.choice == "opt-in":
-            claim = replace(claim, choice="opt-in", sentences=[*dict.fromkeys(previous.sentences + claim.sentences)])
+            claim = claim.but(choice="opt-in", sentences=[*dict.fromkeys(previous.sentences + claim.sentences)])
     if not claim.act or not refers:
         return claim
     if not claim.data:
@@ -152,7 +150,7 @@ def by_them(claim: Claim, others: Claim) -> Claim:
     recipients = not _is_exact(claim.recipients) or (claim.says_they and "those" not in claim.cues)
     taken = taking(claim, others, recipients=recipients and bool(others.recipients), purposes=not claim.purposes)
     act = claim.act if claim.is_passed_on else "share"
-    return replace(taken, act=act, choice=max(claim.choice, others.choice, key=CHOICES.index))
+    return taken.but(act=act, choice=max(claim.choice, others.choice, key=CHOICES.index))
 
 
 def together(earlier: Claim | None, claim: Claim) -> Claim:
@@ -167,7 +165,7 @@ def together(earlier: Claim | None, claim: Claim) -> Claim:
     if not claim.data or len(earlier.sentences) > _MOST_TOGETHER:
         return claim
     sentences = list(dict.fromkeys(earlier.sentences + claim.sentences))
-    return replace(claim, data=list(dict.fromkeys(earlier.data + claim.data)), sentences=sentences)
+    return claim.but(data=list(dict.fromkeys(earlier.data + claim.data)), sentences=sentences)
 
 
 def under_heading(claim: Claim, heading: Claim) -> Claim:
@@ -184,7 +182,7 @@ def under_heading(claim: Claim, heading: Claim) -> Claim:
     )
     if is_for_others and heading.choice == "opt-in":
         # "With your consent."
-        return replace(taken, choice="opt-in", sentences=list(dict.fromkeys(heading.sentences + taken.sentences)))
+        return taken.but(choice="opt-in", sentences=list(dict.fromkeys(heading.sentences + taken.sentences)))
     return taken
 
 
@@ -193,7 +191,7 @@ def answered(question: list[Claim], reply: Sentence) -> list[Claim]:
     answer = reply.answer
     is_plain = len(reply.words) <= _LONGEST_PLAIN_ANSWER and not reply.has("turn")
     return [
-        replace(claim, is_denied=answer == "no", sentences=[*claim.sentences, reply])
+        claim.but(is_denied=answer == "no", sentences=[*claim.sentences, reply])
         for claim in question
         if claim.act and not claim.is_denied and answer and is_plain
     ]
@@ -223,5 +221,5 @@ def with_opt_out(claims: list[Claim], sentences: list[Sentence]) -> Iterator[Cla
     for claim in claims:
         offer = offers.get(claim.sentences[-1])
         if offer and claim.choice == "always" and not claim.is_denied and _may_be_refused(claim, offer):
-            claim = replace(claim, choice="opt-out", sentences=[*dict.fromkeys([*claim.sentences, offer])])
+            claim = claim.but(choice="opt-out", sentences=[*dict.fromkeys([*claim.sentences, offer])])
         yield claim

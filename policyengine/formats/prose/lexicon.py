@@ -1,14 +1,13 @@
 """The phrases under `rules/prose/`, and sentences marked with them."""
 
 import re
-from collections.abc import Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Container, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from policyengine.formats.prose.own_name import OwnName, own_name_in
 from policyengine.formats.prose.passages import Passage, sentences_in
-from policyengine.formats.prose.phrases import Mark, Phrases, stem, words_of
+from policyengine.formats.prose.phrases import Mark, Phrases, by_family, stem, words_of
 from policyengine.model.elements import Broad, Name
 from policyengine.model.knowledge import table
 from policyengine.model.vocabulary import VOCABULARY
@@ -17,6 +16,7 @@ NOTHING = "nothing"
 """The name of the phrases that are there only to hide shorter ones."""
 
 _LONGEST_LABEL = 4
+_NO_CUES = frozenset[str]()
 _WORD_LIST = re.compile(r"\$(\w+)")
 
 
@@ -39,15 +39,21 @@ class Recipient(NamedTuple):
     only_purposes: tuple[str, ...]
 
 
-@dataclass(slots=True, eq=False)
 class Sentence:
     """A sentence with the phrases that were found in it."""
 
-    text: str
-    line: int | None
-    words: list[str]
-    marks: list[Mark]
-    cues: frozenset[str]
+    __slots__ = ("by_family", "cues", "line", "marks", "text", "words")
+
+    def __init__(self, text: str, line: int | None, words: list[str], marks: list[Mark]) -> None:
+        self.text = text
+        self.line = line
+        self.words = words
+        self.mark(marks)
+
+    def mark(self, marks: list[Mark]) -> None:
+        self.marks = marks
+        self.by_family = by_family(marks)
+        self.cues = frozenset([mark.name for mark in self.by_family["cue"]]) if "cue" in self.by_family else _NO_CUES
 
     @property
     def is_question(self) -> bool:
@@ -59,7 +65,10 @@ class Sentence:
         return next((mark.name for mark in find("answer", self.words[:4]) if mark.start == 0), None)
 
     def names(self, family: str) -> list[str]:
-        return list({mark.name: None for mark in self.marks if mark.family == family})
+        return list({mark.name: None for mark in self.by_family[family]}) if family in self.by_family else []
+
+    def does(self, act: str) -> bool:
+        return "act" in self.by_family and act in [mark.name for mark in self.by_family["act"]]
 
     def has(self, cue: str) -> bool:
         return cue in self.cues
@@ -110,7 +119,7 @@ def marked_text(passages: Sequence[Passage]) -> Text:
     for passage, sentences in text.items():
         for written in sentences_in(passage.text):
             if same := seen.get(written):
-                sentences.append(Sentence(written, passage.line, same.words, same.marks, same.cues))
+                sentences.append(Sentence(written, passage.line, same.words, same.marks))
             else:
                 seen[written] = _marked(written, passage.line, own_name)
                 sentences.append(seen[written])
@@ -120,17 +129,17 @@ def marked_text(passages: Sequence[Passage]) -> Text:
 def without_marks(text: Text, read: Container[Sentence]) -> Text:
     """The text, in which the sentences that have been read already say nothing more."""
     return {
-        passage: [replace(each, marks=[], cues=frozenset()) if each in read else each for each in sentences]
+        passage: [Sentence(each.text, each.line, each.words, []) if each in read else each for each in sentences]
         for passage, sentences in text.items()
     }
 
 
 def _marked(text: str, line: int | None, own_name: OwnName | None) -> Sentence:
     words = words_of(own_name.as_pronoun(text) if own_name else text)
-    marks = list(_meant(_sentence_phrases().find(words), words))
+    marks = _meant(_sentence_phrases().find(words), words)
     if label := _as_label(words, marks):
         marks.insert(0, label)
-    return Sentence(text, line, words, marks, frozenset([mark.name for mark in marks if mark.family == "cue"]))
+    return Sentence(text, line, words, marks)
 
 
 def _as_label(words: list[str], marks: list[Mark]) -> Mark | None:
@@ -143,19 +152,21 @@ def _as_label(words: list[str], marks: list[Mark]) -> Mark | None:
     return next((mark for mark in _label_phrases().find(label) if (mark.start, mark.end) == (0, len(label))), None)
 
 
-def _meant(marks: list[Mark], words: list[str]) -> Iterator[Mark]:
+def _meant(marks: list[Mark], words: list[str]) -> list[Mark]:
     false_friends = [mark for mark in marks if mark.name == NOTHING and mark.family in ("data", "purpose")]
+    if false_friends:
+        marks = [mark for mark in marks if not any(_ends_within(mark, each) for each in false_friends)]
+    meant = []
     data_ends_at = 0
     for mark in marks:
-        if false_friends and any(_ends_within(mark, each) for each in false_friends):
-            continue
         if mark.family == "data" and not mark.has_gap:
             data_ends_at = max(data_ends_at, mark.end)
         if mark.family == "listed":
             if mark.start >= data_ends_at and _is_in_list(mark, words):
-                yield mark._replace(family="data")
+                meant.append(mark._replace(family="data"))
         elif mark.name != NOTHING:
-            yield mark
+            meant.append(mark)
+    return meant
 
 
 def _ends_within(mark: Mark, false_friend: Mark) -> bool:

@@ -8,7 +8,8 @@ from policyengine.model.knowledge import table
 
 _WORDS = table("prose/grammar")["own_name"]
 _BEFORE_VERB = rf" (?=(?:{'|'.join(_WORDS['verbs'].split())})\b)"
-_BEFORE_NAME = "|".join(_WORDS["before_object"].split())
+_NOT_AFTER_PRONOUN = r"(?<!\b[Ww]e )(?<!\b[Yy]ou )"
+_BEFORE_OBJECT = re.compile(rf"\b(?:{'|'.join(_WORDS['before_object'].split())}) $")
 _NOT_NAMES = frozenset(_WORDS["not_names"].split())
 _FEWEST_USES = 2
 _OPENING = 800
@@ -21,19 +22,25 @@ class OwnName:
 
     def __init__(self, name: str) -> None:
         self._name = name
-        self._as_subject = re.compile(rf"(?<!\w){re.escape(name)}{_BEFORE_VERB}")
-        self._as_object = re.compile(rf"\b({_BEFORE_NAME}) {re.escape(name)}(?![\w'’]| [A-Z])")
+        # A pattern that opens with the name is searched for much faster than one that looks behind first.
+        self._as_subject = re.compile(rf"{re.escape(name)}(?<!\w{re.escape(name)}){_BEFORE_VERB}")
+        self._as_object = re.compile(rf"{re.escape(name)}(?![\w'’]| [A-Z])")
 
     def as_pronoun(self, text: str) -> str:
         if self._name not in text:
             return text
-        return self._as_object.sub(r"\1 us", self._as_subject.sub("we ", text))
+        return self._as_object.sub(_as_us, self._as_subject.sub("we ", text))
+
+
+def _as_us(name: re.Match[str]) -> str:
+    before = name.string[max(0, name.start() - _LONGEST_NAME) : name.start()]
+    return "us" if _BEFORE_OBJECT.search(before) else name[0]
 
 
 def own_name_in(texts: Sequence[str]) -> OwnName | None:
     whole = "\n".join(texts)
     uses = Counter[str]()
-    for verb in re.finditer(_BEFORE_VERB, whole):
+    for verb in re.finditer(_BEFORE_VERB + _NOT_AFTER_PRONOUN, whole):
         before = whole[max(0, verb.start() - _LONGEST_NAME) : verb.start()].split()
         if name := _name_at_end(before):
             uses[name] += 1

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
+from typing import Literal
 
 from lxml import etree
 from lxml.html import defs as html_definitions
@@ -19,6 +20,7 @@ MAX_DEPTH = 256
 _MOST_FURNITURE = 0.5
 """An element with more of the page's text than this is no menu, whatever it is called."""
 _LONGEST_BANNER = 1200
+_LONGEST_NAMES = 1000
 _LONGEST_BUTTON = 30
 _LONGEST_SPANNING = 500
 """A longer cell that spans several rows counts only in the first."""
@@ -26,8 +28,10 @@ _LENGTH = etree.XPath("string-length(normalize-space())")
 
 _UNSEEN = ("head", "script", "style", "template", "noscript", "svg", "iframe", "select", "textarea", "del", "sup")
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_NEVER_FURNITURE = frozenset(["html", "body", "main", *_HEADINGS])
 _LISTS = frozenset(["ul", "ol", "dl"])
 _BOLD = frozenset(["b", "strong", "u", "em", "dt", "summary"])
+_NESTING = frozenset([*_HEADINGS, *_LISTS, *_BOLD, "pre"])
 _OTHER_INLINE = {"a", "bdi", "font", "img", "mark", "nobr", "q", "span", "sub", "time", "wbr"}
 _INLINE = frozenset(html_definitions.font_style_tags | html_definitions.phrase_tags | _OTHER_INLINE)
 _NAME_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
@@ -87,15 +91,17 @@ def _furniture(root: XmlElement) -> set[XmlElement]:
     length = cache(_length)
     most = length(root) * _MOST_FURNITURE
     found = set()
+    telling_tags = {"nav", "footer", "header", "button", "a", *_signs()["tags"]}
     walk = etree.iterwalk(root, events=("start",))
     for _, element in walk:
-        if element.tag in ("html", "body", "main") or element.tag in _HEADINGS:
+        tag = element.tag
+        if tag in _NEVER_FURNITURE or not (tag in telling_tags or element.attrib):
             continue
         if _is_surely_furniture(element) or (_is_named_as_furniture(element) and length(element) < most):
             found.add(element)
             walk.skip_subtree()
         elif (
-            element.tag in ("button", "a")
+            tag in ("button", "a")
             and len(element) < 3
             and (banner := _banner_around(element, length, min(most, _LONGEST_BANNER))) is not None
         ):
@@ -114,13 +120,18 @@ def _is_named_as_furniture(element: XmlElement) -> bool:
         return next(element.iterancestors("main", "article", "section"), None) is None
     if element.tag in signs["tags"] or element.get("role") in signs["roles"]:
         return True
-    for name in f"{element.get('id', '')} {element.get('class', '')}".split():
-        parts = {part.lower() for part in _NAME_PARTS.findall(name)}
-        if parts & signs["names"]:
-            return True
+    kind = _kind_by_names(f"{element.get('id', '')} {element.get('class', '')}"[:_LONGEST_NAMES])
+    return kind == "furniture" or (kind == "banner" and _length(element) <= _LONGEST_BANNER * 3)
+
+
+@lru_cache(maxsize=256)
+def _kind_by_names(names: str) -> Literal["furniture", "banner"] | None:
+    for name in names.split():
+        if not _signs()["names"].isdisjoint(map(str.lower, _NAME_PARTS.findall(name))):
+            return "furniture"
         if _is_banner_name(name.lower()):
-            return _length(element) <= _LONGEST_BANNER * 3
-    return False
+            return "banner"
+    return None
 
 
 def _is_banner_name(name: str) -> bool:
@@ -175,14 +186,15 @@ class _Walk:
             if event == "end":
                 if element is not skipped:
                     self._leave(element)
-                if element is not root:
-                    self._add(element.tail)
+                if element is not root and (tail := element.tail):
+                    self._add(tail)
             elif element in self.furniture or (element.tag == "table" and self._add_table(element)):
                 walk.skip_subtree()
                 skipped = element
             else:
                 self._enter(element)
-                self._add(element.text)
+                if text := element.text:
+                    self._add(text)
         self._end_block()
         return self.blocks
 
@@ -198,17 +210,19 @@ class _Walk:
             self.line = int(position)
         elif tag == "br" and self.line and (element.tail or "").startswith("\n"):
             self.line += 1
-        self._nest(element, +1)
+        if tag in _NESTING:
+            self._nest(tag, +1)
         if tag == "a" and (address := element.get("href")):
             self.links.append(Link(text_of(element), address.strip()))
 
     def _leave(self, element: XmlElement) -> None:
-        if element.tag not in _INLINE and element.tag != "br":
-            self._end_block()
-        self._nest(element, -1)
-
-    def _nest(self, element: XmlElement, step: int) -> None:
         tag = element.tag
+        if tag not in _INLINE and tag != "br":
+            self._end_block()
+        if tag in _NESTING:
+            self._nest(tag, -1)
+
+    def _nest(self, tag: str, step: int) -> None:
         if tag in _HEADINGS:
             self.heading = _HEADINGS[tag] if step > 0 else 0
         elif tag in _LISTS:
@@ -218,23 +232,22 @@ class _Walk:
         elif tag == "pre":
             self.preformatted += step
 
-    def _add(self, text: str | None) -> None:
-        if not text:
-            return
-        first, *others = text.split("\n") if self.preformatted else [text]
-        if self.pieces or not first.isspace():
+    def _add(self, text: str) -> None:
+        if self.preformatted and "\n" in text:
+            for number, line in enumerate(text.split("\n")):
+                if number:
+                    self._end_line()
+                self._add(line)
+        elif self.pieces or text.strip():
             if not self.pieces:
                 self.first_line = self.line
             if self.bold and len(self.bold_pieces) == len(self.pieces):
-                self.bold_pieces.append(first)
-            self.pieces.append(first)
-        for line in others:
-            self._end_line()
-            self._add(line)
+                self.bold_pieces.append(text)
+            self.pieces.append(text)
 
     def _end_line(self) -> None:
         text = " ".join("".join(self.pieces).split())
-        bold = " ".join("".join(self.bold_pieces).split())
+        bold = " ".join("".join(self.bold_pieces).split()) if self.bold_pieces else ""
         if self.is_markdown:
             # Marks that were not taken as such, as in a table's cell.
             text = text.replace("**", "").lstrip("# ")

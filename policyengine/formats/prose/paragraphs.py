@@ -1,7 +1,7 @@
 """Goes through a paragraph's sentences, each of which may lean on those before it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from policyengine.formats.prose import lexicon
@@ -27,6 +27,7 @@ _WORDS_PER_ITEM = 6
 _SHORTEST_LIST = 3
 _OF_DEFINITIONS = ("personal", "regional", "sensitive", "aggregate")
 """A list with one of these cues may only say what the law, or the policy, means by a word."""
+_TELLING_CUES = ("personal", "information", "sensitive", "referring", "introduces", "their_cookies", "refraining")
 _GOES_ON = lexicon.small_words("goes_on")
 _OPENS_NO_THING = lexicon.small_words("opens_no_thing")
 
@@ -84,11 +85,16 @@ class _Paragraph:
     def claims(self, number: int, sentence: Sentence) -> list[Claim]:
         lead, memory = self.place.lead, self.memory
         answers = answered(memory.question, sentence) if memory.question else []
+        stands_alone = not (lead or self.place.is_item or memory.denial or (self.has_label and number <= 1))
+        if stands_alone and _is_idle(sentence):
+            self.since += 1
+            memory.question = []
+            return answers
         claims = []
         for bare in _item_claims(sentence, lead) if lead and number == 0 else claims_in(sentence):
             claim = self._following(self._placed(bare, number), number)
             if claim.act and not (self.place.is_off_topic and _is_beside_the_point(claim)):
-                claims.append(under_heading(claim, replace(self.section, data=[]) if lead else self.section))
+                claims.append(under_heading(claim, self.section.but(data=[]) if lead else self.section))
                 if _is_referable(claims[-1]):
                     self.previous = together(self.own if number else None, claims[-1])
                     self.own = self.previous
@@ -108,7 +114,7 @@ class _Paragraph:
             self.section = _within(claim, self.section)
         if self.memory.denial and _goes_on(claim):
             # "We collect no sensitive data. This includes your religion."
-            return replace(taking(claim, self.memory.denial, act=True), is_denied=True)
+            return taking(claim, self.memory.denial, act=True).but(is_denied=True)
         if lead and (is_fragment or claim.act):
             return under_lead(claim, lead, is_fragment)
         if is_fragment and _leans_on(self.section, claim, self.place.is_item, self.has_label):
@@ -124,10 +130,20 @@ class _Paragraph:
         if self.has_label and self.section.choice == "opt-in" and claim.is_passed_on and not claim.is_denied:
             # "With your consent. We share it with…"
             sentences = list(dict.fromkeys(self.section.sentences + claim.sentences))
-            claim = replace(claim, choice="opt-in", sentences=sentences)
+            claim = claim.but(choice="opt-in", sentences=sentences)
         if not claim.act and not claim.is_denied and _spells_out(claim):
             claim = _as_listed(claim, self.place.lead or self.section, self.place.is_off_topic)
         return claim
+
+
+def _is_idle(sentence: Sentence) -> bool:
+    """Whether it has no word that a practice, or the lead-in to one, could rest on."""
+    if not sentence.by_family.keys() <= {"cue", "act"}:
+        return False
+    if "act" not in sentence.by_family:
+        return True
+    is_quiet = sentence.cues.isdisjoint(_TELLING_CUES) and sentence.text.endswith(".") and "your" not in sentence.words
+    return is_quiet and {"share", "sell"}.isdisjoint(sentence.names("act"))
 
 
 def _goes_on(claim: Claim) -> bool:
@@ -141,7 +157,7 @@ def _as_listed(claim: Claim, around: Claim, is_off_topic: bool) -> Claim:
     if around.act:
         return under_lead(claim, around, is_fragment=True)
     is_plain_list = len(claim.data) >= _SHORTEST_LIST and claim.cues.isdisjoint(_OF_DEFINITIONS)
-    return replace(claim, act="collect") if is_plain_list and not (is_off_topic or around.is_denied) else claim
+    return claim.but(act="collect") if is_plain_list and not (is_off_topic or around.is_denied) else claim
 
 
 def _is_beside_the_point(claim: Claim) -> bool:
@@ -156,9 +172,9 @@ def _others_named(sentence: Sentence, claims: list[Claim], earlier: Claim | None
     passed_on = [claim for claim in claims if claim.is_passed_on and claim.recipients and not claim.is_denied]
     if passed_on:
         return passed_on[-1]
-    if sentence.names("data") or claims:
+    if claims or "data" in sentence.by_family:
         return None
-    companies = [mark for mark in sentence.marks if mark.family == "recipient" and is_company(mark)]
+    companies = [mark for mark in sentence.by_family.get("recipient", ()) if is_company(mark)]
     if not companies:
         return earlier
     whole = Clause(sentence, 0, len(sentence.words), sentence.marks)
@@ -201,7 +217,7 @@ def _is_label(sentence: Sentence) -> bool:
 
 def _within(label: Claim, section: Claim) -> Claim:
     act = label.act if label.act != "sell" else "share"
-    return replace(label, act=act or section.act, is_denied=label.is_denied or section.is_denied)
+    return label.but(act=act or section.act, is_denied=label.is_denied or section.is_denied)
 
 
 def _spells_out(claim: Claim) -> bool:

@@ -86,6 +86,16 @@ class Mark(NamedTuple):
     has_gap: bool
 
 
+def by_family(marks: list[Mark]) -> dict[str, list[Mark]]:
+    families: dict[str, list[Mark]] = {}
+    for mark in marks:
+        if mark.family in families:
+            families[mark.family].append(mark)
+        else:
+            families[mark.family] = [mark]
+    return families
+
+
 class _Node:
     """A place part of the way through some phrases."""
 
@@ -113,6 +123,10 @@ class _Node:
     def gap(self) -> "_Node":
         self.after_gap = self.after_gap or _Node()
         return self.after_gap
+
+
+_Found = tuple[int, int, int, _Node]
+"""A phrase's start, its end with a minus sign and its turn, so that the first and longest sorts first; and its node."""
 
 
 def _union(nodes: list[_Node]) -> _Node:
@@ -150,31 +164,34 @@ class Phrases:
 
     def find(self, words: Sequence[str]) -> list[Mark]:
         """The phrases among these words, in order. One that lies within a longer one of its family is left out."""
-        found: list[Mark] = []
+        found: list[_Found] = []
         root = self._root
+        openings = root.by_word
         for start, (word, second) in enumerate(zip_longest(words, words[1:])):
-            if word in root.by_word:
+            if word in openings:
                 # Most words that may begin a phrase do not, which the next word shows.
                 node = root.steps.get(word) or root.step(word)
                 if second in node.by_word or node.meanings or node.after_gap:
-                    _follow(root, words, start, start, found)
+                    _follow(node, words, start, start + 1, found)
         return _longest(found)
 
 
-def _follow(node: _Node, words: Sequence[str], start: int, index: int, found: list[Mark]) -> None:
-    """Adds the phrases that began at `start`, have come as far as this node, and go on with the word at `index`."""
-    while index < len(words) and (word := words[index]) in node.by_word:
-        node = node.steps.get(word) or node.step(word)
-        index += 1
-        for family, name, has_gap in node.meanings:
-            found.append(Mark(start, index, family, name, has_gap))
+def _follow(node: _Node, words: Sequence[str], start: int, index: int, found: list[_Found]) -> None:
+    """Adds the phrases that began at `start` and have come as far as this node with the words before `index`."""
+    while True:
+        if node.meanings:
+            found.append((start, -index, len(found), node))
         gap = node.after_gap
         if gap and not gap.by_word.keys().isdisjoint(reach := words[index : index + GAP + 1]):
-            for place, later in enumerate(reach, start=index):
+            for after, later in enumerate(reach, start=index + 1):
                 if later in gap.by_word:
-                    _follow(gap, words, start, place, found)
+                    _follow(gap.steps.get(later) or gap.step(later), words, start, after, found)
                 if later == ";":
                     break
+        if index == len(words) or (word := words[index]) not in node.by_word:
+            return
+        node = node.steps.get(word) or node.step(word)
+        index += 1
 
 
 def _variants(phrase: str) -> Iterator[list[str]]:
@@ -183,17 +200,18 @@ def _variants(phrase: str) -> Iterator[list[str]]:
         yield [slot for slot in slots if slot]
 
 
-def _longest(marks: list[Mark]) -> list[Mark]:
-    if len(marks) < 2:
-        return marks
-    marks.sort(key=lambda mark: (mark.start, -mark.end))
+def _longest(found: list[_Found]) -> list[Mark]:
+    found.sort()
     kept = []
     widest: dict[str, Mark] = {}
-    for mark in marks:
-        cover = widest.get(mark.family)
-        if cover and mark.end <= cover.end and (mark.start, mark.end) != (cover.start, cover.end):
-            continue
-        kept.append(mark)
-        if not mark.has_gap:
-            widest[mark.family] = mark
+    for start, minus_end, _, node in found:
+        end = -minus_end
+        for family, name, has_gap in node.meanings:
+            cover = widest.get(family)
+            if cover and end <= cover.end and (start != cover.start or end != cover.end):
+                continue
+            mark = Mark(start, end, family, name, has_gap)
+            kept.append(mark)
+            if not has_gap:
+                widest[family] = mark
     return kept

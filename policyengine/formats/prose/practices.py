@@ -1,6 +1,5 @@
 """What one clause says by itself: who does what with which data."""
 
-from dataclasses import replace
 from itertools import pairwise
 
 from policyengine.formats.prose.acts import act_in, sells_unnamed_data
@@ -27,15 +26,16 @@ def claim_in(clause: Clause) -> Claim:
     if cues & _NOT_PERSONAL and clause.of("cue", "personal", *_NOT_PERSONAL)[0].name == "personal":
         # "Personal and anonymous information" is not only anonymous.
         cues -= _NOT_PERSONAL
-    named = not_sources(clause) if clause.of("recipient") else unknown_companies(clause)
-    recipients = as_hired(named, clause)
+    companies = clause.of("recipient")
+    named = not_sources(clause) if companies else unknown_companies(clause)
+    recipients = as_hired(named, clause) if named else []
     # "From data analytics providers" names no purpose.
-    in_sources = {at for mark in clause.of("recipient") if mark not in named for at in range(mark.start, mark.end)}
+    in_sources = {at for mark in companies if mark not in named for at in range(mark.start, mark.end)}
     claim = Claim(
         [clause.sentence],
         data=list({mark.name: None for mark in clause.of("data")}),
         purposes=list({mark.name: None for mark in clause.of("purpose") if mark.end - 1 not in in_sources}),
-        recipients=recipients_among(not_errands(recipients, clause), clause.sentence.words),
+        recipients=recipients_among(not_errands(recipients, clause), clause.sentence.words) if recipients else [],
         cues=cues,
         says_we="we" in clause.words(clause.start, clause.end),
         says_they=is_done_by_them(clause),
@@ -54,7 +54,7 @@ def claim_in(clause: Clause) -> Claim:
         claim.is_given = bool(clause.of("act", "share", "sell")) or is_handed_over(clause, recipients)
         if "jointly" in cues and claim.recipients == ["service_providers"] and not clause.of("act", "share", "sell"):
             # `ours` is the service and its agents.
-            return replace(claim, act="collect", recipients=[])
+            return claim.but(act="collect", recipients=[])
         if "their_cookies" in cues and not claim.recipients:
             claim.recipients = recipients_among(clause.of("recipient"), clause.sentence.words)
         is_errand = claim.recipients == ["service_providers"] and not clause.of("act", "share", "hand_over")

@@ -54,7 +54,7 @@ def read_policy(document: Document, kind: Kind) -> Policy:
         raise document.failure(NOT_ENGLISH)
     text = lexicon.marked_text(passages)
     paragraphs = [
-        Paragraph(tuple(sentence.text for sentence in own), is_heading=each.heading > 0, is_item=each.depth > 0)
+        Paragraph(tuple([sentence.text for sentence in own]), is_heading=each.heading > 0, is_item=each.depth > 0)
         for each, own in text.items()
     ]
     blocks = without_rows_that_say_no(_after_banner(blocks, text), text)

@@ -15,6 +15,7 @@ from policyengine.formats.prose.claims import (
 from policyengine.formats.prose.lexicon import small_words
 from policyengine.formats.prose.phrases import Mark, stem
 
+_THEY = stem("they")
 _SUBJECT_TO_OBJECT = 6
 _MAIN_VERBS = small_words("main_verbs")
 _SUPPLIED = small_words("supplied")
@@ -287,6 +288,9 @@ def _does_something_with(recipient: Mark, datum: Mark, clause: Clause) -> bool:
 
 def is_done_by_them(clause: Clause) -> bool:
     """Whether the first act is that of "they" or "these companies", who must have been named before."""
+    words = clause.sentence.words
+    if not (_THEY in words or words[:1] == ["it"] or clause.sentence.has("those")):
+        return False
     act = next(iter(clause.of("act", "collect", "use", "share")), None)
     if act is None:
         return False
@@ -297,4 +301,4 @@ def is_done_by_them(clause: Clause) -> bool:
     if act.start <= 3 and clause.words(0, 1) == ["it"] and not {"is", "be"} & {*before}:
         # "We use a firm to count visits. It sets a cookie."
         return True
-    return stem("they") in before or any(0 <= act.start - mark.end <= NEAR for mark in clause.of("cue", "those"))
+    return _THEY in before or any(0 <= act.start - mark.end <= NEAR for mark in clause.of("cue", "those"))

@@ -13,7 +13,7 @@ _COMMON_WORDS = "the and of to you your we our or that with are this for not by 
 def is_english(text: str) -> bool:
     words = text[:_SAMPLE].lower().split()
     common = set(_COMMON_WORDS.split())
-    return sum(word in common for word in words) >= len(words) * _FEWEST_COMMON_WORDS
+    return len([word for word in words if word in common]) >= len(words) * _FEWEST_COMMON_WORDS
 
 
 def not_a_policy(cause: str) -> Diagnostic:

@@ -55,7 +55,7 @@ def _unclear_sales(text: Text, claims: list[Claim]) -> Iterator[Remark]:
     explained = {sentence for claim in claims if claim.act == "sell" or claim.is_denied for sentence in claim.sentences}
     for passage, sentences in text.items():
         for sentence in () if passage.heading else sentences:
-            if "sell" in sentence.names("act") and sentence not in explained and _speaks_of_selling_data(sentence):
+            if sentence.does("sell") and sentence not in explained and _speaks_of_selling_data(sentence):
                 yield Remark("unclear", sentence.text, (SALE,))
 
 

@@ -1,7 +1,6 @@
 """Tables, whose columns say what is collected, why, and who gets it. A row links its cells, and nothing else."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from policyengine.formats.prose import lexicon
@@ -14,6 +13,7 @@ MAX_COLUMNS = 20
 
 _MOST_LINES_IN_ROW = 4
 _LONGEST_LINE_OF_TITLES = 6
+_LONGEST_LINE = 120
 _LONGEST_TITLE = 30
 _NAMES_DATA = lexicon.small_words("opens_title_of_data")
 _KINDS = ("ignored", "retention", "shared_for", "sold", "recipients", "purposes", "collected", "data")
@@ -70,8 +70,9 @@ def without_rows_that_say_no(blocks: list[Block], text: Text) -> list[Block]:
     kept: list[Block] = []
     row_starts: int | None = None
     for block in blocks:
-        words = [word for sentence in text[block] for word in sentence.words] if isinstance(block, Passage) else []
-        answer = text[block][0].answer if isinstance(block, Passage) and 0 < len(words) <= 2 else None
+        line = text[block] if isinstance(block, Passage) and len(block.text) <= _LONGEST_LINE else []
+        words = [word for sentence in line for word in sentence.words]
+        answer = line[0].answer if 0 < len(words) <= 2 else None
         if answer == "no" and row_starts is not None and len(kept) - row_starts <= _MOST_LINES_IN_ROW:
             del kept[row_starts:]
         elif answer is None or row_starts is None:
@@ -155,7 +156,7 @@ def claims_in_row(columns: list[Column], row: list[Cell], cells: Cells, around: 
         # The column's title is what says that the cell's data is collected.
         title = holding_data[0].column.title[:1] if holding_data and subject.sentences else []
         collected = _joined("collect", subject, purposes)
-        yield replace(collected, sentences=title + collected.sentences)
+        yield collected.but(sentences=title + collected.sentences)
     elif not shared_for.purposes:
         shared_for = purposes
     if pair := _who_and_what(outlets):
@@ -238,7 +239,7 @@ def _gathered(entries: list[_Entry], part: str) -> Claim:
 
 
 def _joined(act: Act, *parts: Claim) -> Claim:
-    claim = replace(parts[0], act=act, sentences=list(dict.fromkeys(each for part in parts for each in part.sentences)))
+    claim = parts[0].but(act=act, sentences=list(dict.fromkeys(each for part in parts for each in part.sentences)))
     claim.purposes = list(dict.fromkeys(name for part in parts for name in part.purposes))
     claim.recipients = parts[-1].recipients
     claim.is_given = True

@@ -1,7 +1,7 @@
 """Goes through a policy's headings, lists and tables, and gives each claim its surroundings."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from policyengine.formats.prose import lexicon
 from policyengine.formats.prose.claims import Claim
@@ -133,13 +133,13 @@ class _Reader:
             return Claim([])
         last = self.headings[-1].claim
         if self.headings[-1].paragraphs > _REACH_OF_SUBJECT and (last.purposes or last.data):
-            last = replace(last, purposes=[], data=[])
+            last = last.but(purposes=[], data=[])
         for heading in reversed(self.headings):
             if heading.is_off_topic:
                 return Claim([])
             if heading.claim.act or heading.claim.is_denied:
                 sentences = list(dict.fromkeys(heading.claim.sentences + last.sentences))
-                return replace(last, sentences=sentences, act=heading.claim.act, is_denied=heading.claim.is_denied)
+                return last.but(sentences=sentences, act=heading.claim.act, is_denied=heading.claim.is_denied)
         return last
 
     def _paragraph(self, passage: Passage, sentences: list[Sentence], lead: Claim | None) -> Iterator[Claim]:
@@ -168,7 +168,7 @@ class _Reader:
         if sentence.has("refraining"):
             return Claim([sentence], is_denied=True)
         around = outer or (self.memory.recent if sentence.has("example") else None) or self._section()
-        return replace(around, sentences=[*around.sentences[-_MOST_LEAD_INS:], sentence])
+        return around.but(sentences=[*around.sentences[-_MOST_LEAD_INS:], sentence])
 
     def _sentences(self, sentences: list[Sentence], lead: Claim | None, is_item: bool = False) -> Iterator[Claim]:
         is_off_topic = lead is None and bool(self.headings) and self.headings[-1].is_off_topic
@@ -209,8 +209,8 @@ def _as_lead(claims: list[Claim]) -> Claim:
         return claims[0]
     if last.act == "sell" and not last.is_denied and last.cues & {"ways", "categories"} == {"ways"}:
         # Under "we may use, sell or disclose it in these cases:", an item does not say which of them it is.
-        return last if last.sentences[-1].names("act") == ["sell"] else replace(last, act="share")
+        return last if last.sentences[-1].names("act") == ["sell"] else last.but(act="share")
     if last.is_denied and "exception" in last.cues:
         act = "share" if last.is_passed_on else last.act
-        return replace(last, act=act, is_denied=False, purposes=[], choice="always")
+        return last.but(act=act, is_denied=False, purposes=[], choice="always")
     return last

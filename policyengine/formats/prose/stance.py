@@ -32,14 +32,17 @@ _THE_SERVICE = small_words("the_service")
 def asserted(sentence: Sentence) -> Clause:
     """The whole sentence, without the phrases that are only mentioned in it."""
     words = sentence.words
-    left_out = set(_acts_of_others(sentence)) if "us" in words or not _USERS.isdisjoint(words) else set()
+    left_out: set[Mark] = set()
+    if "act" in sentence.by_family and ("us" in words or not _USERS.isdisjoint(words)):
+        left_out.update(_acts_of_others(sentence))
     if sentence.has("left_to_others"):
         left_out.update(_left_to_others(sentence))
     if sentence.has("excluding"):
         left_out.update(_excluded(sentence))
     if sentence.has("negation"):
         left_out.update(_denied_of_something_else(sentence), _left_aside(sentence))
-    left_out.update(mark for mark in sentence.marks if mark.family == "purpose" and _is_occasion(mark, words))
+    if "purpose" in sentence.by_family:
+        left_out.update(mark for mark in sentence.by_family["purpose"] if _is_occasion(mark, words))
     if words[:3] == ["if", "you", "are"]:
         left_out.update(_roles_of_the_user(sentence))
     marks = [mark for mark in sentence.marks if mark not in left_out] if left_out else sentence.marks
@@ -48,7 +51,7 @@ def asserted(sentence: Sentence) -> Clause:
 
 def _acts_of_others(sentence: Sentence) -> Iterator[Mark]:
     """What "you share" or "you should not sell or disclose" is no practice, and to "share with us" is collecting."""
-    acts = [mark for mark in sentence.marks if mark.family == "act"]
+    acts = sentence.by_family["act"]
     giving_to_us = [mark for mark in acts if mark.name == "collect" and mark.has_gap]
     # In "we share it with firms that provide services to us", the data does not come to us.
     mistaken = [mark for mark in giving_to_us if "we" in sentence.words[max(0, mark.start - 3) : mark.start]]
@@ -164,7 +167,9 @@ def says_no(sentence: Sentence) -> bool:
     words = sentence.words
     if words[-2:-1] == [":"] and words[-1] in _NO:
         return True
-    if any(mark.name == "disowning" and mark.end == len(words) for mark in sentence.marks):
+    if sentence.has("disowning") and any(
+        mark.name == "disowning" and mark.end == len(words) for mark in sentence.marks
+    ):
         return True
     is_curt = sentence.has("negation") and len(words) <= 3 and sentence.answer == "no"
     return (is_curt or sentence.has("refraining")) and not sentence.names("act")

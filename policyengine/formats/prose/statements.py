@@ -1,7 +1,6 @@
 """Turns a policy's claims into statements, once it is known what the whole policy collects, and why."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 from policyengine.formats.prose import lexicon
@@ -98,7 +97,7 @@ def _flows(claim: Claim) -> Iterator[_Flow]:
         if key == "advertisers":
             stated = list(dict.fromkeys([*known.usual_purposes, *stated]))
         # Nobody is asked before a court is answered.
-        asked = replace(claim, choice="always") if key == "authorities" else claim
+        asked = claim.but(choice="always") if key == "authorities" else claim
         yield _Flow(asked, key, tuple(stated) or known.usual_purposes)
 
 
@@ -187,7 +186,7 @@ class _Whole:
                 unexplained = [key for key in claim.data if (claim.sentences[-1], key) not in explained]
                 if not unexplained:
                     continue
-                flow = flow._replace(claim=replace(claim, data=unexplained))
+                flow = flow._replace(claim=claim.but(data=unexplained))
             for statement, parts in self._statements_of(flow, usual):
                 if not parts <= said:
                     said |= parts
@@ -276,7 +275,7 @@ class _Whole:
                 return
         else:
             words, units = "personal information", sorted(self.collected.keys() - self._held_back(flow))
-        always = tuple(unit for unit in units if self.collected[unit] == "always")
+        always = tuple([unit for unit in units if self.collected[unit] == "always"])
         optional = tuple(unit for unit in units if self.collected[unit] == "opt-in")
         if always or not units:
             yield [Broad(words, always or (UNREAD,))], "always"

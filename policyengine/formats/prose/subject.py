@@ -26,9 +26,9 @@ def why_no_policy(text: Text, claims: list[Claim], found: list[Statement]) -> st
             if not any(sentence.has("this_policy") for part in text.values() for sentence in part):
                 return "nobody in it says what they themselves do with personal data"
             share *= 2
-    whole_sentences = sum(len(each.words) > 7 and each.text.endswith(".") for part in text.values() for each in part)
+    whole_sentences = [each for part in text.values() for each in part if len(each.words) > 7 and each.text[-1] == "."]
     practices = {claim.sentences[-1] for claim in telling if claim.sentences}
-    if not practices or len(practices) < whole_sentences * share:
+    if not practices or len(practices) < len(whole_sentences) * share:
         return "it says little of what a service does with personal data"
     return None
 
