@@ -45,6 +45,8 @@ SHAPES: dict[str, Callable[[int], str]] = {
     "one paragraph of references": _repeated("<p>We collect your email. ", "They use it for ads. This includes age. "),
     "one row": _repeated("<table><tr><td>Data<td>Sold<tr>", "<td>email"),
     "one cell": _repeated("<table><tr><td>Data<td>Sold<tr><td>", "Your email. "),
+    "labelled lines": _repeated("", "<p>Data we collect: your email<p>Purpose: ads<p>Shared with: partners"),
+    "banks' forms": _repeated("", "<p>Reasons we can share your personal information<p>For joint marketing Yes No"),
     "buttons": _repeated("<div>" * 100, "<a>Accept</a> the cookies "),
     "nested menus": _repeated('<div class="menu">' * 200, "We collect your email. "),
     "open tags": _repeated("", "<h1 <title "),

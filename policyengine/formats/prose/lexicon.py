@@ -15,7 +15,7 @@ from policyengine.model.vocabulary import VOCABULARY
 NOTHING = "nothing"
 """The name of the phrases that are there only to hide shorter ones."""
 
-_LONGEST_LABEL = 4
+_LONGEST_LABEL = 5
 _NO_CUES = frozenset[str]()
 _WORD_LIST = re.compile(r"\$(\w+)")
 

@@ -181,6 +181,8 @@ def _are_partners_explained(marks: list[Mark], words: list[str]) -> bool:
 def is_handed_over(clause: Clause, recipients: list[Mark]) -> bool:
     """As in "we send it to our partners"."""
     for verb in clause.of("act", "hand_over")[:NEAR]:
+        if clause.words(verb.end, verb.end + 1) == ["you"]:
+            continue
         for mark in recipients:
             if _provides_a_service(clause.part(verb.start, mark.start)):
                 continue

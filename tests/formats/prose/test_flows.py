@@ -18,6 +18,13 @@ WHO_ACTS = {
     "Advertisers collect your age. This helps us to improve the site.": ["age | advertising | advertisers"],
     "Your gender is needed to process your order.": ["gender | current | ours"],
     "Check your email address to complete your order.": [],
+    "We give you the option to comment on or share your gender with other retailers.": [],
+    "We log your IP address, which may disclose your gender.": ["gender ip_address | ~ | ours"],
+    "We use Matomo. It stores your IP address.": ["ip_address | ~ | service_providers"],
+    "Advertisers may set cookies, which fall under their own privacy policies.": ["cookie | advertising | advertisers"],
+    "If you do not want us to share your postal address with other retailers, call us.": [
+        "address | ~ | other_recipient | opt-out"
+    ],
 }
 
 WHICH_WAY = {
@@ -43,6 +50,10 @@ WHICH_WAY = {
     "We provide postal addresses to our clients for marketing.": ["address | marketing_messages | other_recipient"],
     "We provide information to our customers about outages.": [],
     "Our site has pixels from Meta.": ["cookie | ~ | other_recipient"],
+    "We provide the merchant with your gender.": ["gender | ~ | other_recipient"],
+    "Your gender is collected by both us and our partner.": ["gender | ~ | ours", "gender | ~ | other_recipient"],
+    "We are sometimes required to give your IP address to the police.": ["ip_address | legal_actions | authorities"],
+    "If you win, your name may be posted on our site.": ["name | current | public"],
 }
 
 WHICH_RECIPIENT = {
@@ -72,6 +83,8 @@ WHICH_RECIPIENT = {
         "gender | ~ | other_recipient",
     ],
     "We may disclose your gender in an emergency.": ["gender | ~ | those_concerned_with_safety_or_the_law"],
+    "Your gender may be sent to our map provider.": ["gender | ~ | service_providers"],
+    "We use cookies to provide social media features.": ["cookie | current | ours"],
     "The recipients of your data are our hosting provider and our lawyers.": [
         "personal_information | ~ | service_providers"
     ],
@@ -87,6 +100,8 @@ NO_PRACTICE = {
     "It is unsettled whether a discount constitutes a sale of personal data.": [],
     "A transfer of your gender to third parties does not take place.": [],
     "We reveal your gender to no one.": [],
+    "A business that collects personal data must disclose the third parties that get it.": [],
+    "We share with advertisers data that does not personally identify you.": [],
     "We share your gender with no third party.": [],
 }
 
