@@ -15,9 +15,9 @@ from policyengine.formats.prose.claims import (
     Claim,
     Clause,
 )
+from policyengine.formats.prose.handing_over import gets_it_whatever_the_verb, is_collected_by, is_handed_over
 from policyengine.formats.prose.lexicon import small_words
 from policyengine.formats.prose.phrases import Mark, stem
-from policyengine.formats.prose.recipients import gets_it_whatever_the_verb, is_collected_by, is_handed_over
 
 _VERBS_APART = 4
 _SUBJECT_TO_OBJECT = 7

@@ -28,7 +28,9 @@ def mark_categories(blocks: Iterable[Block], text: Text) -> dict[str, Category]:
     defining: set[Sentence] = set()
     phrases = Phrases()
     for name, sentences in _definitions(blocks, text):
-        words = words_of(name) if name.count(" ") <= _LONGEST_NAME else []
+        if name.count(" ") > _LONGEST_NAME:
+            continue
+        words = words_of(name)
         key = " ".join(words)
         is_name = 1 < len(words) <= _LONGEST_NAME and words[-1] in _LAST_WORDS and _TOO_GENERAL.isdisjoint(words)
         if not is_name or key in categories or len(categories) == MAX_CATEGORIES:
@@ -40,11 +42,12 @@ def mark_categories(blocks: Iterable[Block], text: Text) -> dict[str, Category]:
             defining.update(sentences)
             phrases.add_stems(words, "data", key)
     first_words = {key.partition(" ")[0] for key in categories}
+    last_words = {key.rpartition(" ")[2] for key in categories}
     if categories:
         for sentences in text.values():
             for sentence in sentences:
-                may_name_one = sentence not in defining and not first_words.isdisjoint(sentence.words)
-                if may_name_one and (found := phrases.find(sentence.words)):
+                may_name_one = not (first_words.isdisjoint(sentence.words) or last_words.isdisjoint(sentence.words))
+                if may_name_one and sentence not in defining and (found := phrases.find(sentence.words)):
                     # "Precise location data" is not meant by "non-precise location data".
                     inside = {
                         at for mark in sentence.marks if mark.family == "data" for at in range(mark.start + 1, mark.end)

@@ -124,7 +124,7 @@ def _is_named_as_furniture(element: XmlElement) -> bool:
     return kind == "furniture" or (kind == "banner" and _length(element) <= _LONGEST_BANNER * 3)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _kind_by_names(names: str) -> Literal["furniture", "banner"] | None:
     for name in names.split():
         if not _signs()["names"].isdisjoint(map(str.lower, _NAME_PARTS.findall(name))):

@@ -18,8 +18,9 @@ from policyengine.formats.prose.context import (
     under_lead,
     with_opt_out,
 )
+from policyengine.formats.prose.handing_over import is_company
 from policyengine.formats.prose.lexicon import Sentence
-from policyengine.formats.prose.recipients import as_hired, is_company, recipients_among
+from policyengine.formats.prose.recipients import as_hired, recipients_among
 
 _LONGEST_MEMORY = 2
 """How many sentences back "this information" may reach."""
@@ -63,7 +64,7 @@ def claims_in_paragraph(sentences: list[Sentence], place: Place, memory: Memory)
     recent = paragraph.previous if paragraph.since <= _LONGEST_MEMORY else None
     # Within an item, "this information" is the item's. After the list, it is that of all its items.
     memory.recent = together(memory.recent, recent) if recent and place.lead and paragraph.own else recent
-    return with_opt_out(claims, sentences)
+    return with_opt_out(claims, sentences) if claims else iter(())
 
 
 class _Paragraph:
@@ -94,17 +95,19 @@ class _Paragraph:
         for bare in _item_claims(sentence, lead) if lead and number == 0 else claims_in(sentence):
             claim = self._following(self._placed(bare, number), number)
             if claim.act and not (self.place.is_off_topic and _is_beside_the_point(claim)):
-                claims.append(under_heading(claim, self.section.but(data=[]) if lead else self.section))
+                section = self.section.but(data=[]) if lead and self.section.data else self.section
+                claims.append(under_heading(claim, section))
                 if _is_referable(claims[-1]):
                     self.previous = together(self.own if number else None, claims[-1])
                     self.own = self.previous
                     self.since = 0
         self.since += 1
         self.others = _others_named(sentence, claims, self.others)
-        memory.question = claims if sentence.is_question else []
+        is_question = sentence.is_question
+        memory.question = claims if is_question else []
         memory.denial = claims[-1] if claims and all(claim.is_denied for claim in claims) else None
         is_bare_label = self.has_label and number == 0 and not any(claim.data for claim in claims)
-        return answers if is_bare_label or sentence.is_question else answers + claims
+        return answers if is_bare_label or is_question else answers + claims
 
     def _placed(self, claim: Claim, number: int) -> Claim:
         """With what it takes from the lead-in or the heading above it."""

@@ -174,23 +174,24 @@ def _looks_like_heading(passage: Passage) -> bool:
     return title[:1].isupper() and len(title.split()) <= 8 and ":" not in title and title.count(",") < 2
 
 
-def sentences_in(text: str) -> Iterator[str]:
-    """One that runs on past `LONGEST_SENTENCE` is cut, at a semicolon if it has one, so that no step grows with it."""
-    for sentence in _whole_sentences(text):
-        start = 0
-        while len(sentence) - start > LONGEST_SENTENCE:
-            earliest, latest = start + LONGEST_SENTENCE // 2, start + LONGEST_SENTENCE
-            end = sentence.rfind(";", earliest, latest) + 1 or sentence.rfind(" ", earliest, latest) + 1 or latest
-            yield sentence[start:end].strip()
-            start = end
-        yield sentence[start:].strip()
-
-
-def _whole_sentences(text: str) -> Iterator[str]:
+def sentences_in(text: str) -> list[str]:
+    sentences = []
     start = 0
     for end in _SENTENCE_END.finditer(text):
         if not _ABBREVIATION.search(text, max(start, end.start() - 5), end.start()):
-            yield text[start : end.end()]
+            sentences.append(text[start : end.end()].strip())
             start = end.end()
     if start < len(text):
-        yield text[start:]
+        sentences.append(text[start:].strip())
+    return [part for each in sentences for part in _cut(each)] if len(text) > LONGEST_SENTENCE else sentences
+
+
+def _cut(sentence: str) -> Iterator[str]:
+    """One that runs on past `LONGEST_SENTENCE` is cut, at a semicolon if it has one, so that no step grows with it."""
+    start = 0
+    while len(sentence) - start > LONGEST_SENTENCE:
+        earliest, latest = start + LONGEST_SENTENCE // 2, start + LONGEST_SENTENCE
+        end = sentence.rfind(";", earliest, latest) + 1 or sentence.rfind(" ", earliest, latest) + 1 or latest
+        yield sentence[start:end].strip()
+        start = end
+    yield sentence[start:].strip()

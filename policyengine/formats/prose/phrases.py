@@ -5,6 +5,7 @@ No phrase becomes a regular expression, so none can make the search backtrack, w
 """
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, product, zip_longest
@@ -55,7 +56,8 @@ def stem(word: str) -> str:
         word = word[:-1]
     if len(word) > 5:
         word = word.replace("iz", "is").replace("yz", "ys").replace("iour", "ior")
-    return word
+    # Equal stems are then one object, which is quicker to compare and to look up.
+    return sys.intern(word)
 
 
 def words_of(text: str) -> list[str]:
@@ -153,7 +155,7 @@ class Phrases:
             node = self._root
             for slot in slots:
                 node = node.gap() if slot == _GAP_SLOT else node.child(frozenset(map(stem, slot.split("|"))))
-            node.meanings.append((family, name, _GAP_SLOT in slots))
+            node.meanings.append((sys.intern(family), sys.intern(name), _GAP_SLOT in slots))
 
     def add_stems(self, stems: Sequence[str], family: str, name: str) -> None:
         """Adds words from a text, in which no sign has a special meaning."""

@@ -4,12 +4,11 @@ from itertools import pairwise
 
 from policyengine.formats.prose.acts import act_in, sells_unnamed_data
 from policyengine.formats.prose.claims import NEAR, UNREAD, Claim, Clause
+from policyengine.formats.prose.handing_over import is_done_by_them, is_handed_over
 from policyengine.formats.prose.lexicon import small_words
 from policyengine.formats.prose.phrases import Mark
 from policyengine.formats.prose.recipients import (
     as_hired,
-    is_done_by_them,
-    is_handed_over,
     not_errands,
     not_sources,
     recipients_among,

@@ -149,7 +149,7 @@ class _Whole:
                 if self.collected.get(unit) != "always":
                     self.collected[unit] = "opt-in" if flow.claim.choice == "opt-in" else "always"
         for flow in flows:
-            for unit in self._units(flow.claim.data):
+            for unit in self._units(flow.claim.data) if flow.recipient != _OURS else ():
                 self.collected.setdefault(unit, "always")
         self.collected.pop(UNREAD, None)
         self.never_sold = self._denied(denials, ("sell", "share"))
