@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from policyengine.apps import apple_list
 from policyengine.apps.dependency import INSTALL, Store
 from policyengine.apps.inventory import Inventory, Sdk
+from policyengine.inputs.names import is_project_file
 from policyengine.support.text import listing
 
 
@@ -51,6 +52,20 @@ def empty_manifest_notes(inventory: Inventory) -> Iterator[str]:
                 f"The manifest of {sdk.dependency.name} names no data, and is taken at its word. "
                 f"By the table of SDKs it collects {types}; ask its maker which is right."
             )
+
+
+def copy_notes(inventory: Inventory) -> Iterator[str]:
+    """Two apps that have the same SDK share its row, and so its exception."""
+    files: dict[str, list[str]] = defaultdict(list)
+    for sdk in inventory.sdks:
+        if sdk.manifests and sdk.is_installed:
+            files[sdk.dependency.name].append(sdk.dependency.file.within or sdk.dependency.file.source)
+    by_files: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for name, naming in files.items():
+        if len(locks := tuple(dict.fromkeys(filter(is_project_file, naming)))) > 1:
+            by_files[locks].append(name)
+    for locks, names in by_files.items():
+        yield f"Copies that declare the same are judged once: {listing(names, 3)}, in {listing(locks, 3)}."
 
 
 def unresolved_notes(inventory: Inventory) -> Iterator[str]:

@@ -44,9 +44,9 @@ exceptions:
 """
 _ENTRY_KEYS = (
     *("declaration", "name", "home", "reason", "expires"),
-    *("verdict", "rules", "understood", "domains", "seen", "apis", "cookie_days", "reviewed"),
+    *("verdict", "rules", "understood", "domains", "unreadable", "seen", "apis", "cookie_days", "reviewed"),
 )
-_PRACTICE_KEYS = ("data", "purposes", "recipients", "days", "choice", "on_consent")
+_PRACTICE_KEYS = ("data", "purposes", "recipients", "days", "choice", "on_consent", "flexible")
 
 
 class Exemption(NamedTuple):
@@ -114,6 +114,13 @@ class Baseline:
         pattern = host_family(host.name or "", lambda label: any(map(str.isdecimal, label)))
         return [entry for entry in self._entries.get(f"host {pattern}", ()) if entry.rules is None]
 
+    def _homes(self, manifest: str) -> list[str]:
+        """An archive of the project stands for the baseline's folder, with or without a folder around its files."""
+        homes = [_home(self._working_folder / manifest, self._folder)]
+        if member := manifest.partition("!/")[2]:
+            homes += [_home(self._folder / path, self._folder) for path in (member, member.split("/", 1)[-1])]
+        return homes
+
     def review(
         self, policy: Policy, verdict: Verdict, seen: Iterable[str] = (), objections: Sequence[str] = ()
     ) -> Review | None:
@@ -127,8 +134,8 @@ class Baseline:
         if verdict == "accept" or not entries:
             return None
         now = footprint(policy, verdict, self._vocabulary, seen)
-        home = manifest and _home(self._working_folder / manifest, self._folder)
-        if not (own := [entry for entry in entries if entry.home in (None, home)]):
+        homes = self._homes(manifest) if manifest else []
+        if not (own := [entry for entry in entries if entry.home in (None, *homes)]):
             return Review(entries[-1].reason, (f"it is for the one in {entries[-1].home}",))
         reviews = []
         for entry in reversed(own):
@@ -226,6 +233,7 @@ def _lines(entry: Exemption, vocabulary: Vocabulary) -> Iterator[str]:
     if not entry.footprint.understood:
         yield "  understood: false"
     yield f"  domains: [{', '.join(map(text, entry.footprint.domains or ()))}]"
+    yield f"  unreadable: [{', '.join(map(text, entry.footprint.unreadable or ()))}]"
     if entry.footprint.seen:
         yield f"  seen: [{', '.join(entry.footprint.seen)}]"
     if entry.traits.apis is not None:
@@ -243,6 +251,8 @@ def _lines(entry: Exemption, vocabulary: Vocabulary) -> Iterator[str]:
             yield f"      choice: {practice.choice}"
         if practice.on_consent:
             yield "      on_consent: true"
+        if practice.flexible:
+            yield "      flexible: true"
 
 
 def _entries(document: Document, vocabulary: Vocabulary | None) -> list[Exemption | Waiver]:
@@ -269,6 +279,7 @@ def _entry(record: Record, vocabulary: Vocabulary) -> Exemption:
         understood=fields["understood"].boolean() if "understood" in fields else True,
         domains=tuple(word.text().lower() for word in fields["domains"].words()) if "domains" in fields else None,
         seen=tuple(_one_of(word, list(WORDS)) for word in fields["seen"].words()) if "seen" in fields else (),
+        unreadable=tuple(word.text() for word in fields["unreadable"].items()) if "unreadable" in fields else None,
     )
     return Exemption(
         declaration=fields["declaration"].text(),
@@ -310,4 +321,5 @@ def _practice(record: Record, vocabulary: Vocabulary) -> Practice:
         days=fields["days"].number() if "days" in fields else math.inf,
         choice=_one_of(fields["choice"], CHOICES) if "choice" in fields else "always",
         on_consent=fields["on_consent"].boolean() if "on_consent" in fields else False,
+        flexible=fields["flexible"].boolean() if "flexible" in fields else False,
     )

@@ -1,18 +1,31 @@
 """What changed between two versions of an app's SDKs, a vendor list or one declaration."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from policyengine.audit.findings import Finding
 from policyengine.audit.naming import CAPTURE, host_family, identity, label
-from policyengine.audit.practices import VERDICTS, Footprint, Growth, footprint, growth, new_domains, newly_seen
+from policyengine.audit.practices import (
+    VERDICTS,
+    Footprint,
+    Growth,
+    footprint,
+    growth,
+    new_domains,
+    newly_seen,
+    newly_unreadable,
+)
 from policyengine.audit.projects import is_only_counted
 from policyengine.audit.sentences import ChangedSentences, changed_sentences
 from policyengine.engine.engine import Engine
 from policyengine.formats.apple.sdk_names import sdk_home
 from policyengine.model.policy import SDK_TABLE, UNDECLARED, Origin, Policy
 from policyengine.model.rules import Verdict
+
+_LINE = re.compile(r"line \d+")
+_RECORD = re.compile(r":\d+(?: (?P<name>.*))?$")
 
 
 class Version(NamedTuple):
@@ -38,16 +51,18 @@ class Version(NamedTuple):
     hosts: tuple[str, ...] = ()
     """The names in a family of hosts."""
     cautions: tuple[str, ...] = ()
+    url: str | None = None
+    """Where a crawl found it."""
 
     @classmethod
-    def of(cls, engine: Engine, policy: Policy, within: str | None = None) -> "Version":
+    def of(cls, engine: Engine, policy: Policy, within: str | None = None, url: str | None = None) -> "Version":
         if policy.vendor or policy.format == CAPTURE:
             in_file: str | None = identity(policy)
         elif policy.format in (SDK_TABLE, *UNDECLARED):
             in_file = policy.sdk
         else:
             in_file = None if policy.sdk else policy.name
-        decision = engine.decide(policy)
+        decision = engine.decide(policy, url)
         return cls(
             name=label(policy) or policy.name or within or policy.source or "",
             source=policy.source,
@@ -61,6 +76,7 @@ class Version(NamedTuple):
             is_only_counted=is_only_counted(decision),
             prose=policy if policy.remarks or any(statement.quotes for statement in policy.statements) else None,
             cautions=policy.cautions,
+            url=url,
         )
 
 
@@ -109,11 +125,15 @@ class DeclarationChange(NamedTuple):
     is_host: bool
     cautions: list[str]
     """What it newly admits, such as that data is not encrypted in transit."""
+    unreadable: list[str]
+    """The words that are new, and cannot be read."""
+    is_only_counted: bool
+    """`check` would give the new side no row."""
 
     @property
     def worse(self) -> bool:
         stricter = VERDICTS.index(self.new or "accept") > VERDICTS.index(self.old or "accept")
-        is_vaguer = self.obscured or self.undeclared or any(self.sentences)
+        is_vaguer = self.obscured or self.undeclared or any(self.sentences) or bool(self.unreadable)
         does_more = any(self.gained) or bool(self.actions or self.domains or self.seen or self.cautions)
         return stricter or is_vaguer or does_more
 
@@ -138,6 +158,7 @@ class DeclarationChange(NamedTuple):
             "undeclared",
             "seen",
             "cautions",
+            "unreadable",
         )
         lost = {"data": self.lost.data, "purposes": self.lost.purposes, "recipients": self.lost.recipients}
         lost["domains"] = self.dropped_domains
@@ -148,14 +169,14 @@ class DeclarationChange(NamedTuple):
 def changes(engine: Engine, old: Sequence[Version], new: Sequence[Version]) -> Iterator[DeclarationChange]:
     """A change for each declaration that differs in meaning, in the order of the new side; the removed come last."""
     vocabulary = engine.catalogue.vocabulary
-    for before, after in _with_lost_targets(list(_pairs(old, new))):
+    for before, after in _with_lost_targets(list(_pairs(*_without_moved_lines(old, new)))):
         undeclared = bool(before and after and before.origin == "declared" and after.origin in ("listed", None))
         if after and after.is_host:
             undeclared = False
         if before and before.is_only_counted:
             before = None
         if after and after.is_only_counted and not undeclared:
-            after = None
+            continue  # It is still a dependency, and is named among those that nothing declares.
         was, now = (version.footprint if version else Footprint() for version in (before, after))
         latest = after or before
         cautions = [it for it in after.cautions if not before or it not in before.cautions] if after else []
@@ -179,6 +200,8 @@ def changes(engine: Engine, old: Sequence[Version], new: Sequence[Version]) -> I
             seen=newly_seen(was, now),
             is_host=latest.is_host,
             cautions=cautions,
+            is_only_counted=latest.is_only_counted,
+            unreadable=newly_unreadable(was, now),
         )
         if change.worse or change.old != change.new or any(change.lost) or change.dropped_domains:
             yield change
@@ -216,6 +239,26 @@ def _new_actions(before: frozenset[tuple[str, bool]], after: Iterable[tuple[str,
 
 def _home(version: Version) -> tuple[str, str]:
     return version.identity, sdk_home(version.within or "")
+
+
+def _without_moved_lines(old: Sequence[Version], new: Sequence[Version]) -> tuple[list[Version], list[Version]]:
+    """A header or a crawl's record has not changed if the same is on another line."""
+
+    def key(version: Version) -> tuple[object, ...] | None:
+        record = _RECORD.search(version.source or "")
+        if not record and not _LINE.fullmatch(version.in_file or ""):
+            return None
+        return version.within, version.url, record and record["name"], version.footprint, version.cautions
+
+    def without(versions: Sequence[Version], others: Sequence[Version]) -> Iterator[Version]:
+        unmatched = Counter(filter(None, map(key, others)))
+        for version in versions:
+            if (found := key(version)) and unmatched[found]:
+                unmatched[found] -= 1
+            else:
+                yield version
+
+    return list(without(old, new)), list(without(new, old))
 
 
 def _pairs(old: Sequence[Version], new: Sequence[Version]) -> Iterator[Pair]:

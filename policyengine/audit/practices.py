@@ -1,20 +1,24 @@
 """What a declaration allows, whatever its format, and in which ways one allows more than another."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
 from policyengine.audit.naming import CAPTURE
 from policyengine.audit.traffic import WORDS
+from policyengine.model.basis import Basis
 from policyengine.model.elements import CHOICES, Choice, Term
 from policyengine.model.policy import Policy
 from policyengine.model.rules import Verdict
 from policyengine.model.vocabulary import ANYTHING, UNREADABLE, VOCABULARY, Axis, Vocabulary
 from policyengine.support.periods import spell_days
+from policyengine.support.text import plain
 
 VERDICTS: tuple[Verdict, ...] = ("accept", "limit", "block")
+
+_LONGEST_WORDS = 100
 
 _MILDER = {
     "precise_location": "coarse_location",
@@ -38,6 +42,8 @@ class Practice(NamedTuple):
     choice: Choice
     on_consent: bool = False
     """Consent is its legal basis, although its choice is not `opt-in`."""
+    flexible: bool = False
+    """It rests on a legitimate interest, in place of which a publisher may require consent."""
 
 
 class Footprint(NamedTuple):
@@ -50,6 +56,8 @@ class Footprint(NamedTuple):
     """Those that the data goes to. None if they were not recorded."""
     seen: tuple[str, ...] = ()
     """What a capture shows a host to get or to set."""
+    unreadable: tuple[str, ...] | None = ()
+    """The words that could not be read, which `practices` cannot tell apart. None if they were not recorded."""
 
 
 class Growth(NamedTuple):
@@ -65,14 +73,14 @@ class Growth(NamedTuple):
 
 
 class _Allowance(NamedTuple):
+    """An earlier practice, with all the units that it covers."""
+
     units: frozenset[str]
-    days: float
-    choice: Choice
-    on_consent: bool
+    practice: Practice
 
 
 def footprint(policy: Policy, verdict: Verdict, vocabulary: Vocabulary, seen: Iterable[str] = ()) -> Footprint:
-    data_by_use: dict[tuple[tuple[str, ...], tuple[str, ...], float, Choice, bool], set[str]] = defaultdict(set)
+    data_by_use: dict[Practice, set[str]] = defaultdict(set)
     for statement in policy.statements:
         days = max((_days(term, vocabulary) for term in statement.retention), default=math.inf)
         axes = map(_by_choice, (statement.data, statement.purposes, statement.recipients))
@@ -81,13 +89,31 @@ def footprint(policy: Policy, verdict: Verdict, vocabulary: Vocabulary, seen: It
                 # The purpose is why the recipients are not known, and it is recorded already.
                 recipients = tuple(name for name in recipients if name != UNREADABLE) or ("ours",)
             choice = max(first, second, third, key=CHOICES.index)
-            on_consent = choice != "opt-in" and statement.basis is not None and statement.basis.ground == "consent"
-            data_by_use[purposes, recipients, days, choice, on_consent].update(data)
-    practices = (Practice(tuple(sorted(data)), *use) for use, data in data_by_use.items())
+            basis = None if choice == "opt-in" else statement.basis
+            on_consent = basis is not None and basis.ground == "consent"
+            flexible = basis == Basis("legitimate_interest", flexible=True)
+            data_by_use[Practice((), purposes, recipients, days, choice, on_consent, flexible)].update(data)
+    practices = (use._replace(data=tuple(sorted(data))) for use, data in data_by_use.items())
     domains = tuple(sorted(policy.hosts)) if data_by_use else ()
     # Most hosts say nothing at all, and their verdicts allow for that.
     is_understood = policy.understood or policy.format == CAPTURE
-    return Footprint(tuple(sorted(practices)), verdict, is_understood, domains, seen=tuple(sorted(seen)))
+    return Footprint(
+        practices=tuple(sorted(practices)),
+        verdict=verdict,
+        understood=is_understood,
+        domains=domains,
+        seen=tuple(sorted(seen)),
+        unreadable=tuple(sorted(_unreadable_words(policy, vocabulary))),
+    )
+
+
+def _unreadable_words(policy: Policy, vocabulary: Vocabulary) -> Iterator[str]:
+    for fault in policy.diagnostics:
+        is_declared_unit = fault.code == "unknown-unit" and fault.subject in vocabulary.extra_units
+        hides_a_term = fault.obscures or (fault.code, fault.severity) == ("unknown-key", "error")
+        if hides_a_term and not is_declared_unit:
+            # In the form that a baseline can hold.
+            yield " ".join(plain(fault.subject or "").split())[:_LONGEST_WORDS].strip() or "(nothing given)"
 
 
 def _by_choice(terms: Iterable[Term]) -> list[tuple[Choice, tuple[str, ...]]]:
@@ -118,7 +144,7 @@ def growth(old: Iterable[Practice], new: Iterable[Practice], vocabulary: Vocabul
         before["purpose"] |= purposes
         before["recipient"] |= recipients
         for use in product(purposes, recipients):
-            allowed[use].append(_Allowance(units, practice.days, practice.choice, practice.on_consent))
+            allowed[use].append(_Allowance(units, practice))
 
     for practice in changed:
         known: dict[Axis, list[str]] = {}
@@ -133,29 +159,35 @@ def growth(old: Iterable[Practice], new: Iterable[Practice], vocabulary: Vocabul
             uses = product(_terms("purpose", purpose, vocabulary), _terms("recipient", recipient, vocabulary))
             for use, name in product(uses, known["data"]):
                 for unit in _terms("data", name, vocabulary):
-                    if earlier := [allowance for allowance in allowed[use] if unit in allowance.units]:
+                    if earlier := [it.practice for it in allowed[use] if unit in it.units]:
                         _compare_terms(earlier, practice, _spelt("purpose", purpose), found)
                     else:
                         found.uses.append(f"{_spelt('data', name)} {spelt}")
     return Growth(*(sorted(set(names)) for names in found))
 
 
-def _compare_terms(earlier: list[_Allowance], practice: Practice, purpose: str, found: Growth) -> None:
-    firmest = min((allowance.choice for allowance in earlier), key=CHOICES.index)
+def _compare_terms(earlier: list[Practice], practice: Practice, purpose: str, found: Growth) -> None:
+    firmest = min((it.choice for it in earlier), key=CHOICES.index)
     if CHOICES.index(practice.choice) < CHOICES.index(firmest):
         found.choice.append(f"{purpose}: {firmest} → {practice.choice}")
         alike = earlier
     else:
         if all(map(_needs_consent, earlier)) and not _needs_consent(practice):
             found.choice.append(f"{purpose}: no longer on consent")
+        elif all(map(_may_need_consent, earlier)) and not _may_need_consent(practice):
+            found.choice.append(f"{purpose}: consent can no longer be required")
         # A long period that needed consent does not cover one that does not.
         alike = [it for it in earlier if CHOICES.index(it.choice) <= CHOICES.index(practice.choice)]
-    if practice.days > (longest := max(allowance.days for allowance in alike)):
+    if practice.days > (longest := max(it.days for it in alike)):
         found.retention.append(f"{purpose}: {_period(longest)} → {_period(practice.days)}")
 
 
-def _needs_consent(use: Practice | _Allowance) -> bool:
+def _needs_consent(use: Practice) -> bool:
     return use.on_consent or use.choice == "opt-in"
+
+
+def _may_need_consent(use: Practice) -> bool:
+    return use.flexible or _needs_consent(use)
 
 
 def _axes(practice: Practice) -> Iterator[tuple[Axis, tuple[str, ...]]]:
@@ -198,6 +230,13 @@ def new_domains(old: Footprint, new: Footprint) -> list[str]:
     return [domain for domain in new.domains or () if domain not in known and not domain.endswith(endings)]
 
 
+def newly_unreadable(old: Footprint, new: Footprint) -> list[str]:
+    """They are counted, since a second blank may hide something else than the first."""
+    if old.unreadable is None:
+        return []
+    return list(Counter(new.unreadable) - Counter(old.unreadable))
+
+
 def newly_seen(old: Footprint, new: Footprint) -> list[str]:
     return [what for what in WORDS if what in new.seen and what not in old.seen]
 
@@ -209,6 +248,7 @@ def worsening(old: Footprint, new: Footprint, vocabulary: Vocabulary) -> dict[st
     """Each way in which the new is worse than the old, under its heading."""
     found = dict(zip(GROWTH_LABELS, growth(old.practices, new.practices, vocabulary), strict=True))
     found["new domains"] = new_domains(old, new)
+    found["newly unreadable"] = newly_unreadable(old, new)
     found["new signs of"] = [WORDS[what] for what in newly_seen(old, new)]
     if VERDICTS.index(new.verdict) > VERDICTS.index(old.verdict):
         found["verdict"] = [f"{old.verdict} → {new.verdict}"]

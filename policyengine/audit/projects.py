@@ -73,7 +73,13 @@ def _sdk_items(project: "Project", passed_over: PassedOver, sdk_table: str | Non
     from policyengine.apps.declarations import sdk_items
     from policyengine.apps.inventory import Inventory
     from policyengine.apps.sdk_table import SdkTable
-    from policyengine.apps.summary import empty_manifest_notes, left_out_notes, undeclared_notes, unresolved_notes
+    from policyengine.apps.summary import (
+        copy_notes,
+        empty_manifest_notes,
+        left_out_notes,
+        undeclared_notes,
+        unresolved_notes,
+    )
 
     inventory = Inventory(project, SdkTable.load(sdk_table))
     unknown = [sdk for sdk in inventory.sdks if sdk.is_unknown]
@@ -81,7 +87,7 @@ def _sdk_items(project: "Project", passed_over: PassedOver, sdk_table: str | Non
     passed_over.unknown += [sdk.dependency.name for sdk in unknown if not sdk.awaits_install]
     passed_over.left_out += [dependency.name for dependency, _ in inventory.left_out]
     passed_over.notes += [*empty_manifest_notes(inventory), *undeclared_notes(unknown)]
-    passed_over.notes += [*unresolved_notes(inventory), *left_out_notes(inventory)]
+    passed_over.notes += [*unresolved_notes(inventory), *left_out_notes(inventory), *copy_notes(inventory)]
     yield from sdk_items(inventory, every)
 
 

@@ -98,7 +98,7 @@ class CaseFile:
         policies = self._policies(record, fields)
         traits = {key: _trait(tag, fields[key]) for tag, key in subjects.KEYS.items() if key in fields}
         for policy in policies:
-            if policy and policy.source == record.source:
+            if policy and policy.source == record.source and policy.format == "policyengine":
                 # A misspelt name may be anything, so the case would test something else than was meant.
                 raise_errors(fault._replace(severity="error") for fault in engine.faults(policy) if fault.subject)
             name = fields["name"].text() if "name" in fields else f"case {number}"

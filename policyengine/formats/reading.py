@@ -122,7 +122,8 @@ class Reading:
         is_blank = value is None or (isinstance(value, str) and not value.strip())
         message = f"the {enumeration.noun} is blank" if is_blank else f"unknown {enumeration.noun} {shown(value)}"
         fault = unreadable if enumeration.otherwise else warning
-        self.note(fault(f"unknown-{enumeration.noun.replace(' ', '-')}", message, enumeration.hint(word)))
+        found = fault(f"unknown-{enumeration.noun.replace(' ', '-')}", message, enumeration.hint(word))
+        self.note(found._replace(subject=None if is_blank else word))
         return enumeration.otherwise
 
     def fields(self, value: object, known: Collection[str], weighty: str) -> dict[str, Any]:
@@ -138,7 +139,8 @@ class Reading:
                 fields[name] = value[key]
             else:
                 fault = error if value[key] and _may_be_weighty(str(key), known, weighty) else warning
-                self.note(fault("unknown-key", f"unknown key {quote(key)}", suggest(str(key), known, "remove it")))
+                found = fault("unknown-key", f"unknown key {quote(key)}", suggest(str(key), known, "remove it"))
+                self.note(found._replace(subject=str(key)))
         return fields
 
     def items(self, fields: Mapping[str, Any], key: str) -> list[Any]:

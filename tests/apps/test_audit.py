@@ -209,3 +209,26 @@ def test_a_manifest_without_data_is_held_against_the_table(project, run, command
     assert result.exit_code == 0
     assert ("The manifest of Ads-Global names no data" in said) == is_noted
     assert ("it collects DeviceID, AdvertisingData" in said) == is_noted
+
+
+def test_an_archive_of_a_project_keeps_its_exceptions(run, examples, tmp_path):
+    app = shutil.copytree(examples / "trail", tmp_path / "trail")
+    baseline = ["--baseline", app / "baseline.yaml"]
+    run("check", app, *baseline, "--add-exceptions", "Fine")
+    for name, inside in (("around", "trail"), ("bare", ".")):
+        packed = shutil.make_archive(tmp_path / name, "zip", tmp_path if inside == "trail" else app, inside)
+        assert run("check", packed, *baseline).exit_code == 0
+
+
+def test_a_second_app_with_the_same_sdk_is_named(project, run):
+    lock = podfile_lock("Kit")
+    files = {"Podfile.lock": lock, "Pods/Manifest.lock": lock, "Pods/Kit/PrivacyInfo.xcprivacy": CRASHES}
+    both = project({f"{app}/{path}": content for app in ("adults", "kids") for path, content in files.items()})
+    assert "Kit, in adults/Podfile.lock and kids/Podfile.lock" in " ".join(run("check", both).stdout.split())
+
+
+def test_a_change_of_rules_is_tried_on_the_dependencies_too(run, write, examples):
+    old = write("old.rules", "otherwise accept")
+    new = write("new.rules", 'block if sdk is "Sentry*" or format is not-installed\notherwise accept')
+    result = run("rules", "diff", old, new, "--on", examples / "trail", "--format", "json")
+    assert {it["name"] for it in result.objects if it["new"] == "block"} == {"Sentry", "ContourLines"}

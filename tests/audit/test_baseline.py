@@ -265,3 +265,14 @@ def test_it_lapses_when_consent_is_no_longer_the_basis(check, run, write, tmp_pa
     assert row["exception"]["lapsed"] == ["less choice: tracking: no longer on consent"]
     assert run("diff", on("consent", "old.yaml"), "ad.yaml").exit_code == 1
     assert run("diff", "ad.yaml", "old.yaml").exit_code == 0
+
+
+def test_a_stored_baseline_of_version_5_holds_what_is_flexible_and_unreadable(run, write):
+    def lapsed(**fields):
+        file = write("vendors.json", vendor_list(vendor(**fields)))
+        [row] = run("check", file, "--baseline", STORED.with_name("baseline-5.yaml"), "--format", "json").objects
+        return row["exception"]["lapsed"]
+
+    assert lapsed(legIntPurposes=[7, 77], flexiblePurposes=[7]) == []
+    assert lapsed(legIntPurposes=[7, 78], flexiblePurposes=[7]) == ["newly unreadable: 78"]
+    assert lapsed(legIntPurposes=[7, 77]) == ["less choice: ad_measurement: consent can no longer be required"]

@@ -1,5 +1,7 @@
+import json
 import math
 import random
+import shutil
 from itertools import product
 
 import pytest
@@ -122,7 +124,8 @@ def test_the_unknown_covers_only_the_unknown(diff):
     vague = entry("Odd", "Odder")
     status, [change] = diff(manifest(vague), manifest(vague, entry("Health", "ThirdPartyAdvertising")))
     assert (status, change["data"], change["purposes"]) == (1, ["medical"], ["individual_advertising"])
-    assert diff(manifest(vague), manifest(entry("Strange", "Stranger"))) == (0, [])
+    status, [change] = diff(manifest(vague), manifest(entry("Strange", "Stranger")))
+    assert (status, change["data"], len(change["unreadable"])) == (1, [], 2)
 
 
 def test_a_namesake_of_an_sdk_is_an_addition(diff):
@@ -146,3 +149,41 @@ def test_a_play_form_that_stops_encrypting_is_worse(diff, examples):
     status, [change] = diff(form, unencrypted, ".csv")
     assert (status, change["cautions"]) == (1, ["Not all of the data is encrypted in transit."])
     assert diff(unencrypted, form, ".csv") == (0, [])
+
+
+def test_one_unreadable_word_does_not_cover_another(diff, run, write, tmp_path):
+    old, new = manifest(entry("Zip code")), manifest(entry("HealthData"))
+    status, [change] = diff(old, new, ".xcprivacy")
+    assert (status, change["unreadable"]) == (1, ["NSPrivacyCollectedDataTypeHealthData"])
+    assert diff(old, old, ".xcprivacy") == (0, [])
+    check = ["check", write("Kit/PrivacyInfo.xcprivacy", old), "--baseline", tmp_path / "baseline.yaml"]
+    run(*check, "--add-exceptions", "Fine")
+    assert run(*check).exit_code == 0
+    write("Kit/PrivacyInfo.xcprivacy", new)
+    assert "newly unreadable" in run(*check).stdout
+
+
+def test_a_legitimate_interest_that_stops_being_flexible_is_worse(diff):
+    fixed, flexible = (vendor_list(vendor(legIntPurposes=[7], flexiblePurposes=it)) for it in ([], [7]))
+    status, [change] = diff(flexible, fixed, ".json")
+    assert (status, change["choice"]) == (1, ["ad_measurement: consent can no longer be required"])
+    assert diff(fixed, flexible, ".json")[0] == 0
+
+
+def test_what_has_only_moved_to_another_line_is_no_change(diff):
+    headers = ['CP="NOI CUR OUR NOR NAV"', 'CP="NOI TEL UNR IND PHY"']
+    assert diff("\n".join(headers), "\n".join(["", *headers]), ".txt") == (0, [])
+
+    def crawl(*pairs):
+        return "".join(json.dumps({"url": url, "declaration": header}) + "\n" for url, header in pairs)
+
+    kind, unkind = ("https://a.example/", headers[0]), ("https://b.example/", headers[1])
+    assert diff(crawl(kind, unkind), crawl(unkind, kind), ".jsonl") == (0, [])
+    swapped = crawl((kind[0], unkind[1]), (unkind[0], kind[1]))
+    assert diff(crawl(kind, unkind), swapped, ".jsonl")[0] == 1
+
+
+def test_a_dependency_that_is_no_longer_installed_is_not_removed(run, examples, tmp_path):
+    bare = shutil.copytree(examples / "trail", tmp_path / "trail", ignore=shutil.ignore_patterns("Pods"))
+    said = run("diff", examples / "trail", bare).stdout
+    assert ("0 removed" in said, "AdBeacon: changed, block → not judged" in said) == (True, True)

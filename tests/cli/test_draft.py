@@ -139,3 +139,8 @@ def test_a_stored_draft_opens_whole():
     assert [list(each.quotes) for each in policy.statements] == [each["quotes"] for each in stored["statements"]]
     assert [each.quote for each in policy.remarks] == [each["quote"] for each in stored["remarks"]]
     assert {each.kind for each in policy.remarks} == {"denial", "opt-out", "retention", "unclear"}
+
+
+def test_the_draft_of_a_manifest_that_says_nothing_can_be_checked(run, write):
+    silent = write("PrivacyInfo.xcprivacy", '<plist version="1.0"><dict></dict></plist>')
+    assert run("check", write("draft.yaml", run("draft", silent).stdout)).exit_code == 3

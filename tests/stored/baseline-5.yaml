@@ -12,3 +12,27 @@ exceptions:
         purposes: [tracking]
         recipients: [advertisers]
         on_consent: true
+  - declaration: "vendor 1"
+    name: "Vendor 1"
+    reason: "Under contract"
+    verdict: limit
+    rules: []
+    domains: []
+    unreadable: ["77"]
+    reviewed:
+      - data: [cookie, device_id]
+        purposes: ["*"]
+        recipients: [ours]
+        days: 30
+        choice: opt-out
+      - data: [cookie, device_id]
+        purposes: [ad_measurement]
+        recipients: [advertisers]
+        days: 30
+        choice: opt-out
+        flexible: true
+      - data: [cookie, device_id]
+        purposes: [device_storage]
+        recipients: [ours]
+        days: 30
+        choice: opt-in

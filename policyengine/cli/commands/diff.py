@@ -74,7 +74,8 @@ def diff(
                 yield from hosts_in(contents.capture, passed_over)
             elif not contents.policies and item.within is not None:
                 passed_over.add(item.source, contents.unrequested)
-            yield from (Version.of(engine, policy, item.within) for policy in filter(is_selected, contents.policies))
+            for policy in filter(is_selected, contents.policies):
+                yield Version.of(engine, policy, item.within, item.url)
         if not found:
             raise InputError(nothing_found(argument))
 
@@ -111,7 +112,8 @@ def diff(
 
 def _lines(change: DeclarationChange, engine: Engine) -> Iterator[str]:
     mark, colour = ("WORSE", "red") if change.worse else ("OK", "green")
-    verdicts = " → ".join(dict.fromkeys(filter(None, (change.old, change.new))))
+    new = "not judged" if change.is_only_counted else change.new
+    verdicts = " → ".join(dict.fromkeys(filter(None, (change.old, new))))
     yield f"{click.style(mark.ljust(6), fg=colour, bold=True)} {plain(change.name)}: {change.status}, {verdicts}"
     listed_by = "a list, for its kind of service; not seen" if change.is_host else "the table of SDKs"
     details = [
@@ -122,6 +124,7 @@ def _lines(change: DeclarationChange, engine: Engine) -> Iterator[str]:
         ("now says", change.cautions),
         ("no manifest", ["it is still there, and no longer declares"] if change.undeclared else []),
         ("unclear", ["it does not say clearly what it does"] if change.obscured and not change.undeclared else []),
+        ("newly unreadable", [f"“{words}”" for words in change.unreadable]),
         ("origin", [listed_by] if change.origin == "listed" else []),
         ("dropped", [*change.lost.data, *change.lost.purposes, *change.lost.recipients, *change.lost.uses]),
         ("dropped domains", change.dropped_domains),

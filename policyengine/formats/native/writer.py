@@ -44,7 +44,7 @@ def as_fields(policy: Policy, vocabulary: Vocabulary = VOCABULARY) -> dict[str, 
         "remarks": [_remark(remark) for remark in policy.remarks if remark.kind != "unread"],
     }
     review = {"reviewed": False} if policy.origin == "prose" or not policy.understood else {}
-    return review | {key: value for key, value in fields.items() if value}
+    return review | {key: value for key, value in fields.items() if value or key == "statements"}
 
 
 class _Lines(list[str]):

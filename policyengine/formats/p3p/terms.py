@@ -80,7 +80,7 @@ def check_value(parent: str, written: str, consequence: str | None = None) -> No
         message = f"{quote(written)} is no value of {parent}"
         if consequence:
             return (warning("unknown-value", f"{message}; {consequence}", hint),)
-        return (unreadable("unknown-value", message, hint),)
+        return (unreadable("unknown-value", message, hint)._replace(subject=written),)
     if written != p3p_spelling(name):
         return (warning("spelling", f"{quote(written)} is read as {p3p_spelling(name)!r}", "write it that way"),)
     return ()

@@ -3,6 +3,8 @@ from typing import Any
 
 import click
 
+from policyengine.audit.passed_over import PassedOver
+from policyengine.audit.projects import is_only_counted, with_sdks
 from policyengine.authoring.difference import Comparison
 from policyengine.cli.commands.rules._witness import show_witness
 from policyengine.cli.inputs import items_of
@@ -11,7 +13,7 @@ from policyengine.cli.terminal import FAILURE, progress, show_diagnostics, show_
 from policyengine.engine.engine import Engine
 from policyengine.inputs.items import Item, nothing_found
 from policyengine.model.diagnostics import InputError
-from policyengine.support.text import counted, plain
+from policyengine.support.text import counted, paragraph, plain
 
 _UNDECIDED = 3
 
@@ -59,17 +61,27 @@ def _on_all_policies(engines: list[Engine], output: str) -> int:
     return _UNDECIDED if comparison.doubts else 0
 
 
-def _changes(engines: list[Engine], item: Item, url: str | None) -> Iterator[dict[str, Any]]:
-    for policy in item.declarations():
-        old, new = (engine.decide(policy, item.url or url).verdict for engine in engines)
-        yield {"old": old, "new": new, "witness": None, "source": policy.source, "name": policy.name}
+def _changes(engines: list[Engine], item: Item, url: str | None, passed_over: PassedOver) -> Iterator[dict[str, Any]]:
+    contents = item.read()
+    if contents.capture:
+        passed_over.notes.append(f"{item.source} is a capture, and was not compared; `check` it under each rule file.")
+    elif not contents.policies:
+        passed_over.add(item.source, contents.unrequested)
+    for policy in contents.policies:
+        decisions = [engine.decide(policy, item.url or url) for engine in engines]
+        if not all(map(is_only_counted, decisions)):
+            # A dependency that gets no row from `check` passes it.
+            old, new = ("accept" if is_only_counted(decision) else decision.verdict for decision in decisions)
+            yield {"old": old, "new": new, "witness": None, "source": policy.source, "name": policy.name}
 
 
 def _on_declarations(engines: list[Engine], folders: tuple[str, ...], url: str | None, output: str) -> int:
     seen = changed = status = 0
-    for item in progress((item for folder in folders for item in items_of(folder)), "Comparing"):
+    passed_over = PassedOver()
+    items = (item for folder in folders for item in with_sdks(folder, items_of(folder), passed_over, None))
+    for item in progress(items, "Comparing"):
         try:
-            changes = list(_changes(engines, item, url))
+            changes = list(_changes(engines, item, url, passed_over))
         except InputError as failure:
             show_diagnostics(failure.diagnostics)
             changes, status = [], FAILURE
@@ -89,4 +101,8 @@ def _on_declarations(engines: list[Engine], folders: tuple[str, ...], url: str |
             click.echo(
                 "Rules about hosts and URLs were tried only where a crawl gave one; --url gives it for the rest."
             )
+    for note in passed_over.notes:
+        click.echo(paragraph(note), err=output == "json")
+    if passed_over.count:
+        click.echo(f"Passed over {counted(passed_over.count, 'file')}, as `check` does.", err=output == "json")
     return status or (1 if changed else 0)
