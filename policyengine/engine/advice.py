@@ -13,9 +13,10 @@ from policyengine.consequences.supplies import FIXED, Supplies, Supply
 from policyengine.engine.arbiter import Arbiter, Case
 from policyengine.engine.openings import Openings, Screen, is_lenient
 from policyengine.engine.parts import Struck
-from policyengine.model.elements import Broad, Name, Term
+from policyengine.model.elements import Broad, Group, Name, Term, shared_group, terms_for
 from policyengine.model.policy import Policy
 from policyengine.model.rules import Rule
+from policyengine.model.statement import Statement
 from policyengine.model.vocabulary import ANYTHING, VOCABULARY, Axis, Vocabulary
 from policyengine.support.bits import positions
 
@@ -60,6 +61,12 @@ def _items_under(derivation: Derivation) -> Callable[[Term], list[tuple[Struck |
     return items_of
 
 
+def _unshared(statement: Statement) -> Statement:
+    ours = shared_group("recipient", terms_for("recipient", "ours"))
+    children = [ours if isinstance(it, Group) and it.axis == "recipient" else it for it in statement.children]
+    return Statement(children, statement.line)
+
+
 def smallest_change(arbiter: Arbiter, case: Case) -> SmallestChange:
     return _Search(arbiter, case, case.policy).run() if case.policy else SmallestChange()
 
@@ -93,10 +100,25 @@ class _Search:
         for tried, struck in enumerate(self._candidates()):
             if tried == MOST_TRIED:
                 return SmallestChange(complete=False)
-            if (steps := self._steps(struck)) is None:
+            steps = self._steps(struck)
+            if steps is None and self._holds_if_data_is_kept(struck):
                 return SmallestChange(self._chosen(struck))
-            self._failed.append((struck, steps))
+            self._failed.append((struck, self._items.values() if steps is None else steps))
         return SmallestChange()
+
+    def _holds_if_data_is_kept(self, struck: int) -> bool:
+        """A statement that loses its last recipient is dropped. But not to share data is not to stop collecting it."""
+        chosen = self._chosen(struck)
+        if not (recipients := [name for item in chosen if item.axis == "recipient" for name in item.names]):
+            return True
+        statements = self._policy.statements
+        kept = tuple(it if it.without(recipients, self._vocabulary) else _unshared(it) for it in statements)
+        if kept == statements:
+            return True
+        names = (name for item in chosen for name in item.names)
+        left = self._policy.replace(statements=kept).without(names, self._vocabulary)
+        found = self._arbiter.assess(self._case._replace(policy=left))
+        return found.verdict == "accept" or found.capped
 
     def _candidates(self) -> Iterator[int]:
         """The smallest and easiest first. Steps are followed only once every set of one size has failed."""

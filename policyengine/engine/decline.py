@@ -1,18 +1,20 @@
 """What to decline under `limit`. It starts from declining all that is optional, and agrees to what the cost allows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from policyengine.consequences.supplies import FIXED, Supplies, Supply
 from policyengine.engine import wording
 from policyengine.engine.advice import is_indispensable
-from policyengine.engine.arbiter import Arbiter, Case, DecidedBy, optional_terms
+from policyengine.engine.arbiter import Arbiter, Assessment, Case, DecidedBy, optional_terms
 from policyengine.engine.explanation import Explanation
 from policyengine.model.elements import Group, Term
 from policyengine.model.policy import Policy
 from policyengine.model.statement import Statement
 from policyengine.model.vocabulary import Vocabulary
 from policyengine.support.bits import union
+from policyengine.support.frozen import FrozenMap
 
 DECLINE_ALL = "Decline all that is optional."
 """The advice where there is too much to name."""
@@ -32,8 +34,15 @@ def _in_order(term: Term) -> tuple[object, ...]:
     return _AGREED_FIRST.index(term.axis), term.names, term.named, [broad.words for broad in term.broad]
 
 
-def to_decline(arbiter: Arbiter, case: Case, decided_by: DecidedBy) -> dict[str, str]:
-    """Each name, with its words."""
+class Declining(NamedTuple):
+    """What to decline: each name, with its words."""
+
+    words: Mapping[str, str] = FrozenMap()
+    is_enough: bool = True
+    """No rule objects to what is left, and its cost is within the tolerance."""
+
+
+def to_decline(arbiter: Arbiter, case: Case, decided_by: DecidedBy) -> Declining:
     derivation, weights = arbiter.derivation, case.weights
     bit_of: dict[str, int] = {}
     told_by: dict[str, Term] = {}
@@ -52,23 +61,40 @@ def to_decline(arbiter: Arbiter, case: Case, decided_by: DecidedBy) -> dict[str,
     def cost(inputs: int) -> float:
         return weights.cost(derivation.clauses(inputs | held))
 
+    def assessed(declined: int) -> Assessment:
+        gone = {term for term, bits in parts.items() if bits & declined}
+        return arbiter.assess(case._replace(policy=case.policy and _without(case.policy, gone)))
+
     declined = union(bit_of.values())
     # A rule's `limit` is not about the tolerance, so everything that adds to the cost is named.
     target = cost(supplies.inputs(declined)) if decided_by == "rule" else weights.tolerance
+    at_best = assessed(declined) if decided_by == "rule" and declined else None
     # Nobody can decline what they came for, so it is agreed to before all else.
     for name in sorted(bit_of, key=lambda name: not is_indispensable(name)):
-        if cost(supplies.inputs(declined & ~bit_of[name])) <= target:
-            declined &= ~bit_of[name]
-    return {name: wording.to_decline(told_by[name], name) for name in sorted(bit_of) if bit_of[name] & declined}
+        fewer = declined & ~bit_of[name]
+        # A rule may object to what costs nothing.
+        if cost(supplies.inputs(fewer)) <= target and (at_best is None or assessed(fewer).rule is at_best.rule):
+            declined = fewer
+    words = {name: wording.to_decline(told_by[name], name) for name in sorted(bit_of) if bit_of[name] & declined}
+    return Declining(words, is_enough=at_best is None or _is_as_good_as_it_gets(at_best, arbiter))
+
+
+def _is_as_good_as_it_gets(found: Assessment, arbiter: Arbiter) -> bool:
+    """A rule such as `otherwise limit` objects to nothing in particular."""
+    if found.verdict == "limit" and found.rule and not arbiter.matcher.looks_at_policy(found.rule):
+        return True
+    return found.verdict == "accept" or found.capped
 
 
 def after_declining(policy: Policy, told: Explanation, vocabulary: Vocabulary) -> Policy:
     """What is left once the user has declined as advised. Unlike `Policy.without`, it spares what is required."""
     gone = optional_terms(policy.statements) if told.decline else set()
-    if gone and told.advice != DECLINE_ALL:
+    if gone and not told.advice.startswith(DECLINE_ALL):
         gone = {term for term in gone if any(name in told.decline for name in _names(term, vocabulary))}
-    if not gone:
-        return policy
+    return _without(policy, gone) if gone else policy
+
+
+def _without(policy: Policy, gone: set[Term]) -> Policy:
     left = [kept for statement in policy.statements if (kept := _less(statement, gone))]
     return policy.replace(statements=left or [Statement.of([])])
 

@@ -12,7 +12,7 @@ from policyengine.engine.advice import MOST_ITEMS, SmallestChange, smallest_chan
 from policyengine.engine.arbiter import Arbiter, Assessment, Case, optional_terms
 from policyengine.engine.breaches import Breaches
 from policyengine.engine.critical import Gains
-from policyengine.engine.decline import DECLINE_ALL, to_decline
+from policyengine.engine.decline import DECLINE_ALL, Declining, to_decline
 from policyengine.engine.explanation import Explanation
 from policyengine.engine.parts import (
     BroadWords,
@@ -110,7 +110,7 @@ class Reasons(Explanation):
             if set(words) & (_broad_words(self._case.weights.held) - _broad_words(self._case.statements)):
                 return "It may not be worth it: that depends on what the service does with what it already has."
             return f"It may not be worth it, whatever you decline: {wording.left_open(words)}."
-        if self.origin == "prose" and (declined := list(dict.fromkeys(self._declined.values()))):
+        if self.origin == "prose" and (declined := list(dict.fromkeys(self._declining.words.values()))):
             return f"Decline {listing(declined, MOST_ITEMS)}. Then what was read of it is worth it."
         if (policy := self._case.policy) and self.verdict != "limit" and not optional_terms(policy.statements):
             return wording.WEIGHED_WITH_NO_CHOICE[self.verdict]
@@ -296,10 +296,9 @@ class Reasons(Explanation):
 
     @cached_property
     def advice(self) -> str:
-        if declined := list(dict.fromkeys(self._declined.values())):
-            if len(declined) > MOST_ITEMS:
-                return DECLINE_ALL
-            return f"Decline {listing(declined)}."
+        if declined := list(dict.fromkeys(self._declining.words.values())):
+            advice = DECLINE_ALL if len(declined) > MOST_ITEMS else f"Decline {listing(declined)}."
+            return advice if self._declining.is_enough else f"{advice} Even then, it would not be accepted."
         if self.verdict == "accept" or self.capped or not self._case.policy:
             return ""
         if not self.change:
@@ -312,12 +311,12 @@ class Reasons(Explanation):
         return f"What could be read of it would pass without {without}."
 
     @cached_property
-    def _declined(self) -> dict[str, str]:
-        return to_decline(self._arbiter, self._case, self.decided_by) if self.verdict == "limit" else {}
+    def _declining(self) -> Declining:
+        return to_decline(self._arbiter, self._case, self.decided_by) if self.verdict == "limit" else Declining()
 
     @cached_property
     def decline(self) -> tuple[str, ...]:
-        return tuple(self._declined)
+        return tuple(self._declining.words)
 
     @cached_property
     def withhold(self) -> tuple[str, ...]:

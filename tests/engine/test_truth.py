@@ -85,8 +85,13 @@ def test_advice_is_enough_and_the_smallest(rules):
         if (told := engine.decide(policy).explanation).verdict != "block":
             continue
 
-        def accepted(names, policy=policy):
-            return engine.decide(policy.without(names)).verdict == "accept"
+        def accepted(names, policy=policy, parts=parts):
+            """Both if what is no longer shared is not collected, and if the service keeps it."""
+            kept = [
+                Statement.of(data, purposes, circles if written.without(set(names) & set(CIRCLES)) else "ours", 30)
+                for (data, purposes, circles), written in zip(parts, policy.statements, strict=True)
+            ]
+            return all(engine.decide(it.without(names)).verdict == "accept" for it in (policy, Policy(kept)))
 
         names = sorted({name for part in parts for axis in part for name in axis})
         assert len(told.change) <= 3
@@ -194,3 +199,32 @@ def test_a_doubt_about_held_data_is_not_put_on_the_declaration(run, write):
     file = write("none.yaml", "statements: [{data: []}]")
     [result] = run("check", file, "--url", "https://shop.example/", "--format", "json").objects
     assert (result["verdict"], result["reason"].endswith("what it already has.")) == ("block", True)
+
+
+def test_advice_not_to_share_does_not_take_the_data_for_uncollected():
+    engine = Engine.from_text("block if some statement (data in [medical])")
+    policy = Policy([Statement.of(["medical"], ["current"], ["delivery"], "30 days")])
+    assert engine.decide(policy).explanation.advice.startswith("It would be accepted without collecting")
+    engine = Engine.from_text("block if some statement (recipient in [delivery])")
+    assert engine.decide(policy).explanation.advice == "It would be accepted without sharing with delivery services."
+
+
+def test_advice_under_a_rule_says_if_declining_is_not_enough():
+    engine = Engine.from_text("limit if some statement (purpose in [telemarketing])")
+    counting = Statement.of(["page_views"], ["analytics"], ["ours"], "30 days", "opt-in")
+
+    def advice(unit, choice):
+        calls = Statement.of([unit], ["telemarketing"], ["ours"], "30 days", choice)
+        return engine.decide(Policy([calls, counting])).explanation.advice
+
+    assert advice("phone", "always") == "Decline analytics. Even then, it would not be accepted."
+    # No sales call follows from the weather, but the rule objects all the same.
+    assert advice("weather", "opt-out") == "Decline sales calls."
+
+
+@pytest.mark.parametrize(
+    "opening, is_loose", [("weigh if", True), ("block if not", True), ("accept if", False), ("block if", False)]
+)
+def test_not_in_is_warned_of_where_it_reads_as_none_and_is_not(opening, is_loose):
+    engine = Engine.from_text(f"{opening} every statement (data not in [health])")
+    assert [found.code for found in engine.diagnostics] == (["loose-not-in"] if is_loose else [])
