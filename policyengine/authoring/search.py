@@ -29,6 +29,7 @@ from policyengine.support.asp import fact
 MAX_STATEMENTS = 12
 
 _BAD_POLICIES = {"unclear": Policy([]), "missing": None}
+_UNDECIDABLE = "the search cannot settle wildcards, element patterns, or the APIs of a dependency with no manifest"
 _FEW_STATEMENTS = 2
 _DATA_GROUPS = 3
 _FIRST_ACTION = 10_000
@@ -124,7 +125,7 @@ class Search:
                     return SearchResult(contradiction=core)
                 return SearchResult(doubt=f"only statements with up to {self._data_groups} data groups were searched")
             if core is None and (needed <= statements or statements == MAX_STATEMENTS):
-                return SearchResult(doubt="the rules have wildcards or element patterns that cannot be decided")
+                return SearchResult(doubt=_UNDECIDABLE)
             if statements == MAX_STATEMENTS:
                 return SearchResult(doubt=f"only policies with up to {MAX_STATEMENTS} statements were searched")
             statements = min(max(needed, 2 * statements), MAX_STATEMENTS)

@@ -108,7 +108,7 @@ class Appraisal:
 
     @property
     def _worth_to_match(self) -> float:
-        return DECLINE.reward if self.may_decline else self._ranked[0].worth
+        return DECLINE.reward if self.may_decline or self._ranked[0].forbidden else self._ranked[0].worth
 
     def refused(self, valuation: Valuation) -> bool:
         """It is forbidden, or worse than declining or, where one must be taken, than the best."""

@@ -141,12 +141,21 @@ class PersonalEngine(Engine):
         return Rate(sum(price.amount for price in prices) / cost, prices[0].currency)
 
     def warnings(self) -> list[Diagnostic]:
-        """About units in the ledger that this catalogue does not know."""
+        """About units in the ledger, and actions that are never allowed, that this catalogue does not know."""
         vocabulary = self.catalogue.vocabulary
-        return [
+        never = {answer.action for answer in self.snapshot.answers if answer.pick == "never"}
+        idle = [
+            warning(
+                "idle-answer",
+                f"you never allow {quote(action)}, but that action is unknown here, so it blocks nothing",
+                "give the actions file that declares it",
+            )
+            for action in sorted(never - self.catalogue.actions.keys())
+        ]
+        return idle + [
             warning(
                 "unknown-unit",
-                f"{quote(entry.service)} holds {quote(entry.unit)}, which is unknown here; it may be any unit",
+                f"{quote(entry.service)} holds {quote(entry.unit)}, which is unknown here, and weighed as other data",
                 "give the actions file that declares it",
             )
             for entry in self.snapshot.disclosures

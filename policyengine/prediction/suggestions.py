@@ -29,7 +29,7 @@ readable data in [home] or purpose in [home_uses] and purpose only [home_uses]
 _BEGIN = "# Survey, part {} of 2. New suggestions replace all from here to the end of this part."
 _END = "# End of the survey's part {}."
 _RECIPIENTS = {
-    "comfort_third_party": ("other companies", "outsiders"),
+    "comfort_third_party": ("other companies", "delivery, same, strangers"),
     "comfort_government": ("the government", "authorities"),
 }
 
@@ -223,7 +223,6 @@ def _sharing(answers: Rows) -> Iterator[str]:
                 f'block "Data from your home may go to {words}" prompt "Let it go to {words}?"',
                 _at_home(f"data in [surveyed] and recipient in [{recipient}]"),
             )
-            return
 
 
 def _rule(remark: str, head: str, condition: str) -> str:

@@ -153,3 +153,11 @@ def test_an_offer_that_is_never_allowed_is_not_said_to_pay_too_little(run, write
     assert said.startswith("DECLINE  Every offer enables something that you never allow.")
     assert ("must be taken" in said, "Breaks even" in said) == (may_decline == "false", False)
     assert run("offers", file, "--format", "json").objects[0]["offers"][0]["reward_to_win"] is None
+
+
+def test_an_offer_that_is_never_allowed_sets_no_bar_for_a_counter_offer(run, write):
+    run("profile", "answer", "telemarketing", "never")
+    statements = "statements: [{data: [phone, city], purposes: [current, telemarketing], recipients: [ours]}]"
+    offers = f"[{{name: x, reward: 5, {statements}}}, {{name: y, reward: 3, {statements}}}]"
+    [result] = run("offers", write("o.yaml", f"may_decline: false\noffers: {offers}"), "--format", "json").objects
+    assert all(offer["counter_offer"] for offer in result["offers"])

@@ -109,3 +109,10 @@ def test_a_never_for_one_service_is_told_of_that_service(run):
     assert "--service shop.example" in run("profile", "answer", "telemarketing", "allow").stderr
     run("profile", "answer", "spam", "never")
     assert "without --service" in run("profile", "answer", "spam", "allow", "--service", "shop.example").stderr
+
+
+def test_a_never_that_this_catalogue_cannot_honour_is_named(run, write, examples):
+    actions = write("my.actions", 'action blackmail "Someone threatens you.", loss 40.\nblackmail :- medical.')
+    said = run("profile", "answer", "blackmail", "never", "--actions", actions).stdout
+    assert said.startswith("Whatever enables blackmail is now blocked.")
+    assert "you never allow 'blackmail'" in run("check", examples / "p3p/bookshop.xml").stderr

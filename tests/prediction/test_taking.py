@@ -189,3 +189,23 @@ def test_an_allowed_use_is_neither_blocked_by_a_guess_nor_asked_about(write, dat
     engine = rules_after(write, *denied[:3], (datum, "advertising", 1))
     rule = rule_for(engine, datum, "advertising", device="smart_lock")
     assert (rule.description, rule.prompt) == ("You said that you would allow this", False)
+
+
+@pytest.mark.parametrize(
+    ("companies", "government", "blocked"),
+    [
+        (1, 5, {"same", "advertisers"}),
+        (5, 1, {"authorities"}),
+        (1, 1, {"same", "advertisers", "authorities"}),
+    ],
+)
+def test_other_companies_and_the_government_each_get_their_own_rule(run, tmp_path, companies, government, blocked):
+    run("survey", "take", "--iuipc", "1,1,1", input=f"5\n{companies}\n{government}\n5\nallow\n4\n2\n" * 4)
+    run("survey", "rules", "-o", tmp_path / "mine.rules")
+    engine = Engine.load(tmp_path / "mine.rules")
+
+    def is_blocked(recipient):
+        rule = engine.match(lock({"data": ["device_states"], "purposes": ["home_control"], "recipients": [recipient]}))
+        return rule is not None and "may go to" in rule.description
+
+    assert set(filter(is_blocked, ["ours", "same", "advertisers", "authorities"])) == blocked

@@ -136,7 +136,7 @@ def answer(action: str, reply: tuple[str, ...], service: str | None, actions: st
     store.add_answer(given._replace(service=engine.service, time=time.time()))
     store_derived(store)
     engine.refresh()
-    title = engine.catalogue.actions[name].short
+    title = engine.catalogue.actions[name].title or name
     new_rate = engine.rate() or default_rate()
     where = f" at {engine.service}" if engine.service else ""
     if given.pick == "never":

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, cast
 
 from policyengine.inputs.document import Document
 from policyengine.model.basis import BASIS_WORDS
-from policyengine.model.diagnostics import Diagnostic, error, quote, suggest
+from policyengine.model.diagnostics import Diagnostic, error, quote, suggest, warning
 from policyengine.model.elements import CHOICES, TEXT, Choice
 from policyengine.model.rules import (
     FALSE,
@@ -114,7 +114,15 @@ class ConditionReader:
             return TRUE
         if item["behaviour"] == "accept":
             return self.read(with_promises(item["condition"], _none_in))
+        with_promises(item["condition"], self._warn_of_gap, positive=item["behaviour"] == "weigh")
         return self.read(item["condition"])
+
+    def _warn_of_gap(self, comparison: Tree) -> Tree:
+        """Only in a rule that accepts does it mean "none is in", though it reads the same here."""
+        message = "here `not in` is true of a statement that has one of these, if it also has something else"
+        hint = "to mean that it has none of them, write `no ... in [...]`"
+        self._faults.append(self._place.of(comparison, warning("loose-not-in", message, hint)))
+        return comparison
 
     def read(self, tree: Tree, scope: str = ROOT) -> Condition:
         match tree["kind"]:
