@@ -168,7 +168,8 @@ class Universe:
     def native_terms(self, axis: Axis) -> Iterator[FrameOption]:
         names = [*self._vocabulary.terms[axis], ANYTHING]
         for choice, name in product(self.choices_on(axis), names):
-            size = _size(choice, is_vague=name == ANYTHING)
+            is_inferred = name in self._vocabulary.extra_units and len(self._vocabulary.expand(axis, [name])) > 1
+            size = _size(choice, is_vague=name == ANYTHING or is_inferred)
             yield FrameOption(terms_for(axis, name, choice)[0], ("native",), name, size=size, kept=name == ANYTHING)
         for choice in self.choices_on(axis):
             yield FrameOption(

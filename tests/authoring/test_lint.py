@@ -14,3 +14,9 @@ def test_a_rule_is_held_against_those_of_earlier_stages(monkeypatch, workers):
     *sound, [last] = findings_by_rule(engine, workers)
     assert sound == [[]] * len(hosts)
     assert (last.code, [rule.index for rule in last.rules]) == ("shadowed", [len(hosts) + 1, 1])
+
+
+def test_a_witness_names_the_data_and_not_a_unit_that_is_inferred_from_it():
+    engine = Engine.from_text("accept if disputes\nblock if some statement (data in [medical])")
+    [conflict] = [found for each in findings_by_rule(engine, 1) for found in each if found.code == "conflict"]
+    assert [term.names for term in conflict.witness.policy.statements[0].data] == [("medical",)]
