@@ -49,6 +49,7 @@ class Table(NamedTuple):
 
     columns: list[str]
     rows: Iterator[Row]
+    header: "Header | None" = None
 
 
 class Header(NamedTuple):
@@ -58,6 +59,10 @@ class Header(NamedTuple):
     line: int
     separator: str
     below: Rows
+    headings: list[str]
+    """As they are written."""
+    above: list[str]
+    """The cells of a title, or whatever else comes first."""
 
 
 def find_header(
@@ -69,13 +74,15 @@ def find_header(
         text = document.loose_text if any_code_page and document.data else document.text
         readings = ((separator, csv_rows(io.StringIO(text), separator, document.source)) for separator in _SEPARATORS)
     for separator, rows in readings:
+        above: list[str] = []
         for line, cells in islice(rows, _ROWS_ABOVE_HEADER):
             if is_header(columns := [canonical(cell) for cell in cells]):
                 if twice := [name for name in filter(None, columns) if columns.count(name) > 1]:
                     raise document.failure(
                         error("bad-table", f"two columns are called {quote(twice[0])}", "rename one"), line
                     )
-                return Header(columns, line, separator, rows)
+                return Header(columns, line, separator, rows, cells, above)
+            above += filter(str.strip, cells)
     return None
 
 
@@ -87,7 +94,7 @@ def read_table(document: Document, is_header: Callable[[list[str]], bool], any_c
         Row(dict(zip(header.names, map(str.strip, cells), strict=True)), document.source, line)
         for line, cells in filled_rows(header.below, header.names, document.source)
     )
-    return Table(list(filter(None, header.names)), rows)
+    return Table(list(filter(None, header.names)), rows, header)
 
 
 def filled_rows(rows: Rows, names: list[str], source: str) -> Rows:

@@ -4,7 +4,6 @@ import json
 import plistlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from copy import deepcopy
 from typing import Any
 
 from policyengine.apps.answers import LINKED, TRACKING, Claim, purposes
@@ -14,12 +13,26 @@ from policyengine.apps.labels.omissions import described
 from policyengine.apps.labels.play_form import PlayForm
 from policyengine.inputs.document import Document
 from policyengine.inputs.readers import policies_in
-from policyengine.model.diagnostics import Diagnostic, raise_errors
+from policyengine.model.diagnostics import Diagnostic, InputError, error, quote, raise_errors
 from policyengine.model.knowledge import table
 from policyengine.support.text import listing
 
 _KEPT = "your label"
 _FOR_SDKS_ONLY = ("0A2A.1", "C56D.1")
+
+
+def unread_faults(label: Label) -> Iterator[Diagnostic]:
+    """An error for each answer that would be lost if a draft took the label's place."""
+    yield from (fault._replace(severity="error") for fault in label.unread)
+    for entry in label.unread_data:
+        if entry.has_unknown_words:
+            message = f"this entry is not in the store's terms: {entry.says}"
+            yield error("unread", message, "`policyengine validate` says more").at(entry.source, entry.line)
+
+
+def _settled(contradiction: Diagnostic) -> str:
+    place = f" at line {contradiction.line}" if contradiction.line else ""
+    return f"Your label contradicts itself{place}: {contradiction.message}. Check what the draft makes of that."
 
 
 class Draft:
@@ -30,21 +43,25 @@ class Draft:
         self.origins: dict[str, list[str]] = defaultdict(list)
         self.api_origins: dict[str, list[str]] = defaultdict(list)
         self.notes: list[str] = []
+        self._filed = filed
         if filed:
             # What cannot be read would be lost when the draft replaces the label.
-            raise_errors(fault._replace(severity="error") for fault in filed.unread)
-            self.label.claims.update(deepcopy(filed.claims))
-            self.origins.update((type, [_KEPT]) for type in filed.claims)
+            raise_errors(unread_faults(filed))
+            self.label.claims.update(filed.widest_claims())
+            self.notes += map(_settled, filed.contradictions)
         # What is only carried over from the other store adds nothing where the label has an answer already.
         for need in sorted(needs.firm, key=lambda need: need.answer.is_carried_over):
             claims = self.label.claims[need.answer.type]
             if not need.answer.firm_claims <= claims:
                 claims |= need.answer.claims
             self.origins[need.answer.type].append(str(need))
+        if needs.unread and not self.label.claims:
+            message = "a draft would say that nothing is collected, but a manifest declares {}"
+            hint = "put the type that it stands for in your label or your own manifest, and draft again"
+            entries = [entry for entries in needs.unread.values() for entry in entries]
+            raise InputError(*(error("unread", message.format(it.says), hint).at(it.source, it.line) for it in entries))
         if form == "play":
-            play = PlayForm(filed.file if filed else None)
-            play.fill_in(self.label.claims, answers)
-            self.text = play.text()
+            self.text = self._play(filed, answers)
         else:
             self._give_purposes()
             self.text = self._app_store() if form == "apple" else self._manifest(filed, needs)
@@ -58,15 +75,39 @@ class Draft:
     def lines(self) -> Iterator[tuple[str, str, list[str]]]:
         """Each line of the label, with what it says and who brings it."""
         for type in sorted(self.label.claims, key=self.label.type_id):
-            yield self.label.type_id(type), described(self.label.claims[type], self.label), self.origins[type]
+            says = described(self.label.claims[type], self.label) or "ticked, with nothing said of its use"
+            yield self.label.type_id(type), says, [*self._credit(type), *self.origins[type]]
         for api, reasons in sorted(self.label.api_reasons.items()):
             yield table("formats/apple")["api_prefix"] + api, ", ".join(reasons), self.api_origins[api]
+
+    def _credit(self, type: str) -> Iterator[str]:
+        """The team's label, for no more than it says."""
+        if self._filed is None or type not in self._filed.claims:
+            return
+        said = self._filed.claims[type]
+        if said == self.label.claims[type]:
+            yield _KEPT
+        else:
+            yield f"{_KEPT} (only: {described(said, self.label) or 'ticked'})"
+
+    def _play(self, filed: Label | None, answers: Sequence[str]) -> str:
+        play = PlayForm(filed.file if filed else None)
+        play.fill_in(self.label.claims, answers)
+        by_types: dict[str, list[str]] = defaultdict(list)
+        for answer, types in play.assumed.items():
+            if types:
+                by_types[listing(sorted(types), len(types))].append(answer)
+        for names, assumed in by_types.items():
+            self.notes.append(f"With no answer of yours to go by, the draft marks {names} as {listing(assumed)}.")
+        if columns := listing(quote(it) if it.strip() else "one without a heading" for it in play.added_columns):
+            self.notes.append(f"Your own columns are kept ({columns}). Remove them from the copy that you upload.")
+        return play.text()
 
     def _give_purposes(self) -> None:
         for type, claims in self.label.claims.items():
             if not purposes(claims):
                 claims.add(Claim("collected", "Other"))
-                self.notes.append(f"Nothing gives a purpose for {self.label.type_id(type)}, so it has other purposes.")
+                self.notes.append(f"No purpose is known for {self.label.type_id(type)}, so it has other purposes.")
 
     def _app_store(self) -> str:
         entries: list[dict[str, Any]] = []

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from policyengine.apps.answers import TRACKING, Answer, Certainty
 from policyengine.apps.dependency import Store
 from policyengine.apps.inventory import Inventory, Sdk
-from policyengine.apps.labels.label import Label
+from policyengine.apps.labels.label import Label, UnreadEntry
 from policyengine.apps.labels.reading import documents_in, read_label
 from policyengine.inputs.items import Item
 from policyengine.model.diagnostics import Diagnostic, InputError, error, raise_errors
@@ -55,6 +55,8 @@ class Needs:
         self.answers: list[Need] = []
         self.manifests: list[tuple[str, Label]] = []
         """Each that ships, with its SDK's name."""
+        self.unread: dict[str, list[UnreadEntry]] = {}
+        """By the name of the SDK."""
         self.domains: list[str] = []
         self.shipped: list[Sdk] = [sdk for sdk in inventory.sdks if sdk.dependency.ships_to(store)]
         stand_ins = inventory.stand_ins(store)
@@ -79,7 +81,9 @@ class Needs:
     def _add_manifest(self, name: str, manifest: Label, is_assumed: bool) -> None:
         self.manifests.append((name, manifest))
         self.domains += manifest.domains
-        for type, claims in manifest.claims.items():
+        if manifest.unread_data:
+            self.unread.setdefault(name, []).extend(manifest.unread_data)
+        for type, claims in manifest.widest_claims().items():
             self.answers.append(Need(name, Answer(type, frozenset(claims)), "manifest", is_assumed))
 
     @property
@@ -87,11 +91,13 @@ class Needs:
         return list(dict.fromkeys(need for need in self.answers if need.certainty != "optional"))
 
     def tracking_without_data(self) -> list[str]:
-        """The SDKs whose manifests say that they track, but not with what."""
+        """The SDKs whose manifests say that they track, but not with what. An unread entry may say it."""
         return [
             name
             for name, manifest in self.manifests
-            if (manifest.tracks or manifest.domains) and not any(TRACKING in it for it in manifest.claims.values())
+            if (manifest.tracks or manifest.domains)
+            and not any(TRACKING in claims for claims in manifest.widest_claims().values())
+            and not any(entry.may_track for entry in manifest.unread_data)
         ]
 
 

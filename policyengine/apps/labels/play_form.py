@@ -3,21 +3,24 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from policyengine.apps.answers import COLLECTED, SHARED, Claim
 from policyengine.apps.project import document_of
 from policyengine.formats.play import table_in
 from policyengine.inputs.items import Item
+from policyengine.inputs.tables import filled_rows
 from policyengine.model.diagnostics import InputError, error, quote, suggest
 from policyengine.model.knowledge import table
 
 USAGE = "PSL_DATA_USAGE_RESPONSES:"
 HANDLING = "PSL_DATA_USAGE_COLLECTION_AND_SHARING"
 PURPOSES = {"DATA_USAGE_COLLECTION_PURPOSE": COLLECTED, "DATA_USAGE_SHARING_PURPOSE": SHARED}
+COLLECTS = "PSL_DATA_COLLECTION_COLLECTS_PERSONAL_DATA"
+EPHEMERAL = "PSL_DATA_USAGE_EPHEMERAL"
 
-_COLLECTS = "PSL_DATA_COLLECTION_COLLECTS_PERSONAL_DATA"
-_EPHEMERAL, _CONTROL = "PSL_DATA_USAGE_EPHEMERAL", "DATA_USAGE_USER_CONTROL"
+_CONTROL = "DATA_USAGE_USER_CONTROL"
 _HANDLINGS = {COLLECTED: "PSL_DATA_USAGE_ONLY_COLLECTED", SHARED: "PSL_DATA_USAGE_ONLY_SHARED"}
 _HEADER = {
     "question_id": "Question ID (machine readable)",
@@ -39,19 +42,49 @@ class Row:
     requirement: str = ""
     wording: str = ""
     line: int | None = None
+    notes: list[str] = field(default_factory=list)
+    """Its cells in the columns that the team has added."""
 
     @property
     def is_ticked(self) -> bool:
         return self.value == "true"
 
 
-def rows_of(file: Item) -> Iterator[Row]:
-    found = table_in(document_of(file))
-    assert found, "the format's reader has read it"
-    columns = [next((column for column in found.columns if column.startswith(name)), "") for name in _HEADER]
-    for row in found.rows:
-        question, response, value, requirement, wording = (row.cells.get(column, "") for column in columns)
-        yield Row(question.upper(), response.upper(), _FLAGS.get(value.lower(), value), requirement, wording, row.line)
+class Export(NamedTuple):
+    """A team's form, with the headings of the columns that it has added."""
+
+    rows: list[Row]
+    added_columns: list[str]
+    lost: list[str]
+    """What cannot be written out again."""
+
+    @classmethod
+    def read(cls, file: Item) -> "Export":
+        found = table_in(document_of(file))
+        assert found and found.header, "the format's reader has read it"
+        header = found.header
+        ours = [next((n for n, it in enumerate(header.names) if it.startswith(name)), None) for name in _HEADER]
+        lines = list(filled_rows(header.below, header.names, file.source))
+        added = [
+            column
+            for column, heading in enumerate(header.headings)
+            if column not in ours and (heading.strip() or any(cells[column].strip() for _, cells in lines))
+        ]
+        rows = []
+        for line, cells in lines:
+            question, response, value, requirement, wording = ("" if n is None else cells[n].strip() for n in ours)
+            row = Row(_as_id(question), _as_id(response), _FLAGS.get(value.lower(), value), requirement, wording, line)
+            row.notes = [cells[column] for column in added]
+            rows.append(row)
+        lost = [f"the title {quote(cell)}" for cell in header.above if not cell.startswith("sep=")]
+        if any("\ufffd" in note for row in rows for note in row.notes):
+            lost.append("the letters in your own columns that are not in UTF-8")
+        return cls(rows, [header.headings[column] for column in added], lost)
+
+
+def _as_id(cell: str) -> str:
+    """A remark in a row of its own stays as it is written."""
+    return cell if " " in cell else cell.upper()
 
 
 def blank_rows() -> Iterator[Row]:
@@ -73,14 +106,22 @@ def blank_rows() -> Iterator[Row]:
 class PlayForm:
     """A team's export, or else the blank form. Filling it in takes no answer away."""
 
-    def __init__(self, export: Item | None) -> None:
+    def __init__(self, file: Item | None) -> None:
         self._blank = {(row.question, row.response): row for row in blank_rows()}
-        self._rows = {(row.question, row.response): row for row in rows_of(export)} if export else dict(self._blank)
+        export = Export.read(file) if file else Export(list(self._blank.values()), [], [])
+        self.added_columns = export.added_columns
+        self.assumed: dict[str, list[str]] = {"required": [], "not ephemeral": []}
+        """The types for which the draft gives that answer, since the team has given none."""
+        self._rows = export.rows
 
     def fill_in(self, claims: Mapping[str, set[Claim]], answers: Iterable[str] = ()) -> None:
+        if claims or not self._is_answered(COLLECTS):
+            self._set(COLLECTS, value="true" if claims else "false")
         for answer in answers:
             self._answer(answer)
-        self._set(_COLLECTS, value="true" if claims else "false")
+        if claims and not self.says_data_is_collected:
+            message = f"{COLLECTS} must be true, since the form names data"
+            raise InputError(error("contradiction", message, "leave this answer out").at("--answer"))
         groups = {type: question for question, types in table("apps/play-form")["types"].items() for type in types}
         for type, ticked in claims.items():
             self._set(groups[type], f"PSL_{type}")
@@ -92,10 +133,16 @@ class PlayForm:
                     else:
                         self._set(prefix + HANDLING, _HANDLINGS[aspect])
             # Where the team has not answered, the draft promises the user nothing.
-            if COLLECTED in ticked and not self._is_answered(prefix + _EPHEMERAL):
-                self._set(prefix + _EPHEMERAL, value="false")
+            if COLLECTED in ticked and not self._is_answered(prefix + EPHEMERAL):
+                self._set(prefix + EPHEMERAL, value="false")
+                self.assumed["not ephemeral"].append(f"PSL_{type}")
             if COLLECTED in ticked and not self._is_answered(prefix + _CONTROL):
                 self._set(prefix + _CONTROL, "PSL_DATA_USAGE_USER_CONTROL_REQUIRED")
+                self.assumed["required"].append(f"PSL_{type}")
+
+    @property
+    def says_data_is_collected(self) -> bool:
+        return any(row.is_ticked for row in self._rows if row.question == COLLECTS)
 
     def _answer(self, answer: str) -> None:
         """The id of a general question's choice, or `QUESTION=VALUE`."""
@@ -112,13 +159,19 @@ class PlayForm:
     def text(self) -> str:
         stream = io.StringIO()
         writer = csv.writer(stream, lineterminator="\n")
-        writer.writerow(_HEADER.values())
-        writer.writerows((it.question, it.response, it.value, it.requirement, it.wording) for it in self._rows.values())
+        writer.writerow([*_HEADER.values(), *self.added_columns])
+        for row in self._rows:
+            notes = row.notes or [""] * len(self.added_columns)
+            writer.writerow([row.question, row.response, row.value, row.requirement, row.wording, *notes])
         return stream.getvalue()
 
     def _is_answered(self, question: str) -> bool:
-        rows = (row for row in self._rows.values() if row.question == question)
+        rows = (row for row in self._rows if row.question == question)
         return any(row.is_ticked if row.response else row.value for row in rows)
 
     def _set(self, question: str, response: str = "", value: str = "true") -> None:
-        self._rows.setdefault((question, response), self._blank[question, response]).value = value
+        if not (rows := [row for row in self._rows if row.question == question and row.response == response]):
+            rows = [self._blank[question, response]]
+            self._rows += rows
+        for row in rows:
+            row.value = value

@@ -17,7 +17,7 @@ _TRACKING_KEY = "NSUserTrackingUsageDescription"
 
 
 def questions(label: Label, needs: Needs, project: Project) -> Iterator[str]:
-    """None is about a type that is on the label, or that is an omission already."""
+    """None asks whether a type is collected if it is on the label, or is an omission already."""
     answered = label.claims.keys() | {need.answer.type for need in needs.firm}
     asked: set[str] = set()
     for file in files_that_ask(project):
@@ -44,6 +44,9 @@ def questions(label: Label, needs: Needs, project: Project) -> Iterator[str]:
         undeclared = [answer.type for answer in sdk.answers_left_undeclared() if answer.type not in answered]
         if types := listing(map(label.type_id, undeclared)):
             yield f"Does {sdk.dependency.name} collect {types}? The table says so, and its manifest names no data."
+    for type in sorted(label.ephemeral):
+        if collectors := listing(need.sdk for need in needs.firm if need.answer.type == type):
+            yield f"Is {label.type_id(type)} ephemeral, as the label says, even where it goes to {collectors}?"
     claims = [*label.claims.values(), *(need.answer.claims for need in needs.firm)]
     if not any(TRACKING in each for each in claims):
         if _TRACKING_KEY in asked:

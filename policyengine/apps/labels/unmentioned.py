@@ -36,7 +36,7 @@ class Unmentioned(NamedTuple):
 
 def unmentioned(label: Label, needs: Needs, policies: list[Policy]) -> Iterator[Unmentioned]:
     """Broad words count as a mention of all that they cover."""
-    claims: dict[str, set[Claim]] = defaultdict(set, {type: set(ticked) for type, ticked in label.claims.items()})
+    claims: dict[str, set[Claim]] = defaultdict(set, label.widest_claims())
     for need in needs.firm:
         claims[need.answer.type] |= need.answer.firm_claims
     data = _with_wider_words(_mentioned(policies, "data"))

@@ -18,7 +18,7 @@ class Waiver(NamedTuple):
     """It lapses when another SDK brings the data, or when more is missing. None stands for any."""
 
     type: str
-    """As the label spells it, which also tells the store."""
+    """As the label spells it, which also tells the store. Or `UNREADABLE`, for one SDK's unknown entries."""
     reason: str
     sdks: tuple[str, ...] | None
     missing: tuple[str, ...] | None
@@ -26,8 +26,7 @@ class Waiver(NamedTuple):
 
     @classmethod
     def of(cls, omission: "Omission", reason: str) -> "Waiver":
-        missing = tuple(sorted(map(str, omission.claims)))
-        return cls(omission.label.type_id(omission.type), reason, tuple(map(plain, omission.sdks)), missing)
+        return cls(omission.name, reason, tuple(map(plain, omission.sdks)), tuple(omission.missing))
 
     @classmethod
     def read(cls, record: Record) -> "Waiver":
@@ -48,7 +47,9 @@ class Waiver(NamedTuple):
             yield f"  expires: {self.expires}"
 
     def is_about(self, omission: "Omission") -> bool:
-        return self.type.upper() == omission.label.type_id(omission.type).upper()
+        if omission.is_per_sdk and self.sdks is not None and plain(omission.sdks[0]) not in self.sdks:
+            return False
+        return self.type.upper() == omission.name.upper()
 
     def lapsed(self, omission: "Omission") -> tuple[str, ...]:
         """The ways in which the omission goes beyond what was reviewed."""

@@ -38,7 +38,7 @@ def read(document: Document) -> Iterator[Policy]:
     reading = Reading(document.source)
     entries = reading.items({"the file": document.json}, "the file")
     declared: list[Statement] = []
-    for entry, line in zip(entries, _lines(document, len(entries)), strict=True):
+    for entry, line in zip(entries, entry_lines(document, len(entries)), strict=True):
         reading.line = line
         declared += _entry(entry, reading)
     if any(statement.data for statement in declared) and not all(statement.data for statement in declared):
@@ -51,7 +51,7 @@ def read(document: Document) -> Iterator[Policy]:
     yield reading.policy(declared)
 
 
-def _lines(document: Document, entries: int) -> Sequence[int | None]:
+def entry_lines(document: Document, entries: int) -> Sequence[int | None]:
     """Where each entry starts. They hold no dictionary themselves, so each brace is one."""
     lines = [number for number, text in enumerate(document.text.split("\n"), 1) for _ in range(text.count("{"))]
     return lines if len(lines) == entries else [None] * entries

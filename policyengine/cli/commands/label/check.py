@@ -8,7 +8,7 @@ from policyengine.apps.dependency import STORES
 from policyengine.apps.inventory import Inventory
 from policyengine.apps.labels.label import TITLES, Label
 from policyengine.apps.labels.needs import Needs
-from policyengine.apps.labels.omissions import Omission, described, omissions
+from policyengine.apps.labels.omissions import Omission, UnreadData, omissions
 from policyengine.apps.labels.reading import documents_in, read_label
 from policyengine.apps.labels.unmentioned import unmentioned
 from policyengine.apps.labels.waivers import Waiver
@@ -21,10 +21,12 @@ from policyengine.cli.options import FILE, format_option
 from policyengine.cli.project import sdk_table_option, take_inventory
 from policyengine.cli.terminal import show_diagnostics, show_json
 from policyengine.inputs.items import Item
-from policyengine.model.diagnostics import InputError, error
+from policyengine.model.diagnostics import Diagnostic, InputError, error
 from policyengine.model.policy import Policy
 from policyengine.model.vocabulary import VOCABULARY
 from policyengine.support.text import counted, paragraph, plain
+
+_CONTRADICTION = "CONTRADICTION"
 
 
 @click.command()
@@ -50,7 +52,7 @@ def check(
 
     With --policy, also find what the label or the SDKs declare and that policy never mentions.
 
-    Exits with 1 on an omission, 0 without one, and 2 for an input that cannot be read.
+    Exits with 1 on an omission or a label that contradicts itself, 0 otherwise, and 2 for an input that cannot be read.
 
     \b
     Example:
@@ -60,25 +62,24 @@ def check(
     inventory = take_inventory(project, sdk_table)
     policies = declarations_in(policy, None) if policy else []
     filed = _filed_labels(inventory, file, is_optional=bool(policy))
-    labels = [(label, Needs(inventory, label.store)) for label in filed]
+    labels = [(label, Needs(inventory, label.store)) for label in filed] or _blank_labels(inventory)
     found = [omissions(label, needs) for label, needs in labels]
     exceptions = _exceptions(baseline, reason, expires, [omission for each in found for omission in each])
     failed = False
     for (label, needs), omitted in zip(labels, found, strict=True):
-        show_diagnostics(label.unread)
+        show_diagnostics([*label.unread, *label.gaps])
         reviewed = [(omission, exceptions.review_omission(omission)) for omission in omitted]
-        failed |= any(not (review and review.holds) for _, review in reviewed)
-        if output == "text":
+        failed |= bool(label.contradictions) or any(not (review and review.holds) for _, review in reviewed)
+        if output == "json":
+            _show_json(label, reviewed)
+        elif filed or reviewed:
             click.echo("\n".join(_lines(label, reviewed)))
-        for omission, review in reviewed if output == "json" else ():
-            exception = {"exception": review._asdict() | {"holds": review.holds}} if review else {}
-            show_json(omission.to_dict() | exception)
-        for line in caveats(label, needs, inventory):
+        for line in caveats(label, needs, inventory) if filed else ():
             click.echo(line, err=output == "json")
     if policies:
-        blank = [] if labels else _blank_labels(inventory)
-        failed |= _show_unmentioned(labels or blank, policies, output)
-        for line in dict.fromkeys(line for _, needs in blank for line in not_covered(needs, inventory)):
+        failed |= _show_unmentioned(labels, policies, output)
+    if not filed:
+        for line in dict.fromkeys(line for _, needs in labels for line in not_covered(needs, inventory)):
             click.echo(line, err=output == "json")
     click.get_current_context().exit(int(failed))
 
@@ -125,18 +126,38 @@ def _exceptions(path: str | None, reason: str | None, expires: date | None, omit
     return Baseline.load_waivers(path)
 
 
-def _lines(label: Label, reviewed: Sequence[tuple[Omission, Review | None]]) -> Iterator[str]:
-    assert label.file
-    waived = sum(bool(review and review.holds) for _, review in reviewed)
-    outcome = counted(len(reviewed), "omission") if reviewed else "no omission found"
-    if waived:
-        outcome += f", {waived} waived"
-    yield click.style(f"{plain(label.file.source)} ({TITLES[label.form]}): {outcome}", bold=True)
+def _show_json(label: Label, reviewed: Sequence[tuple[Omission, Review | None]]) -> None:
+    for fault in label.contradictions:
+        place = {"store": label.store, "label": fault.source, "line": fault.line}
+        show_json({"type": _CONTRADICTION, "sdks": [], "message": _explained(fault)} | place)
     for omission, review in reviewed:
-        state = "not on the label" if omission.is_whole else "on the label, but incomplete"
+        exception = {"exception": review._asdict() | {"holds": review.holds}} if review else {}
+        show_json(omission.to_dict() | exception)
+
+
+def _explained(contradiction: Diagnostic) -> str:
+    return f"{contradiction.message}; {contradiction.hint}"
+
+
+def _lines(label: Label, reviewed: Sequence[tuple[Omission, Review | None]]) -> Iterator[str]:
+    counts = {
+        "contradiction": len(label.contradictions),
+        "omission": sum(not isinstance(omission, UnreadData) for omission, _ in reviewed),
+        "unreadable declaration": sum(isinstance(omission, UnreadData) for omission, _ in reviewed),
+    }
+    outcome = ", ".join(counted(count, noun) for noun, count in counts.items() if count) or "no omission found"
+    if waived := sum(bool(review and review.holds) for _, review in reviewed):
+        outcome += f", {waived} waived"
+    title = f"{plain(label.file.source)} ({TITLES[label.form]})" if label.file else "The manifests"
+    yield click.style(f"{title}: {outcome}", bold=True)
+    for fault in label.contradictions:
+        yield f"  {click.style(_CONTRADICTION, fg='red')}" + (f": at line {fault.line}" if fault.line else "")
+        yield paragraph(_explained(fault), 6, "    ")
+    for omission, review in reviewed:
         colour = "green" if review and review.holds else "red"
-        yield f"  {click.style(label.type_id(omission.type), fg=colour)}: {state}"
-        for need, claims in omission.missing.items():
-            yield paragraph(f"{need}: {described(claims, label)}", 6, "    ")
+        yield f"  {click.style(omission.name, fg=colour)}: {plain(omission.state)}"
+        yield from (paragraph(detail, 6, "    ") for detail in omission.details())
         if review:
             yield paragraph(str(review), 6, "    ")
+        elif isinstance(omission, UnreadData):
+            yield paragraph("Declare what that stands for, and then waive it with --add-exceptions.", 6, "    ")

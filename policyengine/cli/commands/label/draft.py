@@ -1,10 +1,12 @@
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
 from policyengine.apps.inventory import Inventory
-from policyengine.apps.labels.drafts import Draft
+from policyengine.apps.labels.access import files_that_ask
+from policyengine.apps.labels.drafts import Draft, unread_faults
 from policyengine.apps.labels.label import TITLES, Form, Label
 from policyengine.apps.labels.needs import Needs
 from policyengine.apps.labels.reading import documents_in, read_label
@@ -62,22 +64,61 @@ def draft(
     filed = _own_label(inventory, form, file)
     drafted = Draft(form, filed, needs, answers)
     if output:
-        kept = [filed] if filed else []
-        kept += [manifest for _, manifest in needs.manifests if manifest.file in inventory.own_manifests]
-        replaced = [label for label in kept if label.form == form and _is_at(label, Path(output))]
-        raise_errors(fault._replace(severity="error") for label in replaced for fault in label.unread)
-        OutputFile(output, force or bool(replaced)).write(drafted.text)
+        replaced = _replaced_label(Path(output), form, filed, needs, inventory)
+        if replaced:
+            _refuse_losses(replaced, force)
+        inputs = [] if replaced else [project, file, sdk_table, *_files_read(inventory, filed)]
+        OutputFile(output, force or bool(replaced), inputs).write(drafted.text)
     else:
         sys.stdout.buffer.write(drafted.text.encode())
         sys.stdout.flush()
     for name, says, origins in drafted.lines():
         click.echo(paragraph(f"{name}: {says}", 4, ""), err=True)
         click.echo(paragraph(f"from {listing(origins, most=len(origins))}", 6, "    "), err=True)
-    for line in [*map(paragraph, drafted.notes), *caveats(drafted.label, needs, inventory)]:
+    show_diagnostics(filed.gaps if filed else ())
+    for line in [*_left_off(drafted, filed, needs), *caveats(drafted.label, needs, inventory)]:
         click.echo(line, err=True)
     show_diagnostics(faults := drafted.faults())
     if any(fault.code == "unanswered" for fault in faults):
         click.echo("Only you can answer those: with --answer, in the file, or in the Play Console's form.", err=True)
+
+
+def _left_off(drafted: Draft, filed: Label | None, needs: Needs) -> Iterator[str]:
+    if filed and filed.gaps:
+        yield paragraph("Your own answers were missing there, so the draft may say less than your app does.")
+    yield from map(paragraph, drafted.notes)
+    if filed and filed.extras:
+        yield paragraph(f"Of your label, the draft does not keep {listing(filed.extras)}.")
+    for sdk, entries in needs.unread.items():
+        yield paragraph(
+            f"The draft is incomplete. It leaves off what is unknown or not given in these entries of {sdk}. "
+            "Add what they stand for; `label check` fails until you have waived them."
+        )
+        yield from (paragraph(str(entry), 4, "  ") for entry in entries)
+
+
+def _replaced_label(path: Path, form: Form, filed: Label | None, needs: Needs, inventory: Inventory) -> Label | None:
+    """The only inputs that a draft may replace are those of its own kind whose answers it keeps."""
+    kept = [filed] if filed else []
+    kept += [manifest for _, manifest in needs.manifests if manifest.file in inventory.own_manifests]
+    return next((label for label in kept if label.form == form and label.is_rewritable and _is_at(label, path)), None)
+
+
+def _refuse_losses(label: Label, force: bool) -> None:
+    assert label.file
+    raise_errors(unread_faults(label))
+    if label.extras and not force:
+        message = f"the draft would not keep {listing(label.extras)}"
+        raise InputError(error("exists", message, "give another name, or --force to replace it").at(label.file.source))
+
+
+def _files_read(inventory: Inventory, filed: Label | None) -> set[str]:
+    project = inventory.project
+    items = [*project.files.values(), *project.manifests.values(), *project.java_archives.values()]
+    items += [*project.descriptions.values(), *project.packages.values(), *files_that_ask(project)]
+    if filed and filed.file:
+        items.append(filed.file)
+    return {item.path or item.source for item in items}
 
 
 def _is_at(label: Label, path: Path) -> bool:
