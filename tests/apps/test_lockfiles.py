@@ -215,7 +215,7 @@ def test_a_gradle_line_that_takes_running_is_named(project, run):
     result = run("sdks", project({"build.gradle": "dependencies {\n\n  implementation pick(1)\n}"}))
     assert "build.gradle:3: warning: cannot tell which library" in result.stderr
     result = run("sdks", project({"build.gradle": "task x { '''{\n''' }\ndependencies {\n  implementation 'a:b"}))
-    assert "build.gradle:3: warning: this block never ends" in result.stderr
+    assert "build.gradle:3: warning: this block or comment never ends" in result.stderr
 
 
 PURLS = ["pkg:maven/com.adjust.sdk/adjust-android@5.0", "pkg:npm/%40trail/maps@1.4", "pkg:cocoapods/Glue/Text@3"]

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from policyengine.apps.dependency import ONLY_TESTS, Dependency, Listing, Unresolved, reachable
-from policyengine.apps.lockfiles import gradle_files, gradle_script
+from policyengine.apps.lockfiles import gradle_files, gradle_script, gradle_syntax
 from policyengine.apps.lockfiles.gradle_catalog import Library, accessor, library_at, read_catalog
 from policyengine.apps.lockfiles.gradle_lock import read_lock
+from policyengine.apps.lockfiles.gradle_variants import Variants, may_extend
 from policyengine.apps.lockfiles.texts import Lines, script_of
 from policyengine.apps.project import Project, document_of
 from policyengine.inputs.items import Item
@@ -40,6 +41,8 @@ class _Module:
     listing: Listing = field(default_factory=Listing)
     needs: dict[str, bool] = field(default_factory=dict)
     """Other modules by `_key`, and whether each ships with this one."""
+    mentioned: list[Dependency] = field(default_factory=list)
+    """The libraries that its scripts name outside of tests and tools, in whatever way."""
 
 
 def read(project: Project, listing: Listing) -> None:
@@ -69,6 +72,8 @@ class _Build:
         self._archives = project.java_archives
         self._listing = listing
         self._scripts: dict[str, str] = {}
+        self._statements: dict[str, list[gradle_syntax.Statement]] = {}
+        self._variants = Variants()
         self._variables: dict[str, str] = {}
         self._catalog: dict[str, list[Library]] = {}
         self._modules: dict[str, _Module] = defaultdict(_Module)
@@ -86,7 +91,9 @@ class _Build:
         elif name == "gradle.properties":
             self._variables |= re.findall(r"^ *(\w+) *= *(\S+)", document_of(file).loose_text, re.MULTILINE)
         elif name.endswith((".gradle", ".kts", ".kt")):
-            self._scripts[path] = gradle_script.without_comments(script_of(file))
+            self._scripts[path] = gradle_syntax.without_comments(script_of(file), is_groovy=name.endswith(".gradle"))
+            self._statements[path] = list(gradle_syntax.statements(self._scripts[path]))
+            self._variants.learn_names(self._statements[path])
             self._variables |= gradle_script.variables(self._scripts[path])
 
     def add(self, left_out: str | None) -> None:
@@ -100,6 +107,7 @@ class _Build:
             with self._listing.reading(file):
                 self._read(path, file, self._modules[place])
         shipped = self._shipped_modules()
+        self._add_unaccounted([module for place, module in self._modules.items() if place in shipped])
         for place, module in self._modules.items():
             reason = left_out or (None if place in shipped else ONLY_TESTS)
             for dependency in module.listing.shipped:
@@ -107,6 +115,44 @@ class _Build:
             self._listing.left_out += module.listing.left_out
             if reason is None:
                 self._listing.unresolved += [self._with_loose_libraries(it) for it in module.listing.unresolved]
+
+    def _add_unaccounted(self, modules: list[_Module]) -> None:
+        """Scripts can add a library in endless ways, so one that is named in a way that we do not know is kept."""
+        accounted = {dependency.name for module in modules for dependency in module.listing.shipped}
+        for module in modules:
+            warned = {(it.fault.source, it.fault.line) for it in module.listing.unresolved}
+            for library in module.mentioned:
+                if library.name in accounted:
+                    continue
+                accounted.add(library.name)
+                module.listing.add(library)
+                if (library.file.source, library.line) not in warned:
+                    message = f"cannot tell whether {quote(library.name)} ships without running the build, so it counts"
+                    fault = warning("unresolved", message, "declare it plainly, in a `dependencies` block")
+                    unresolved = Unresolved(library.file, fault.at(library.file.source, library.line), library.name, "")
+                    with self._listing.reading(library.file):
+                        module.listing.add_unresolved(unresolved)
+
+    def _variants_for(self, path: str) -> Variants:
+        """What a module's own script says about its configurations does not hold for the other modules."""
+        folder = posixpath.dirname(path)
+        extensions = (
+            statement
+            for other, statements in self._extensions.items()
+            if posixpath.dirname(other) == folder
+            or not (self._is_a_modules_own(path) and self._is_a_modules_own(other))
+            for statement in statements
+        )
+        return self._variants.with_extensions_in(extensions)
+
+    def _is_a_modules_own(self, path: str) -> bool:
+        folder, name = posixpath.split(path)
+        return name.startswith("build.gradle") and folder != self._root
+
+    @cached_property
+    def _extensions(self) -> dict[str, list[gradle_syntax.Statement]]:
+        found = {path: list(filter(may_extend, statements)) for path, statements in self._statements.items()}
+        return {path: statements for path, statements in found.items() if statements}
 
     def _with_loose_libraries(self, unresolved: Unresolved) -> Unresolved:
         return unresolved._replace(inputs=f"{unresolved.inputs} {self._loose_libraries}")
@@ -142,13 +188,16 @@ class _Build:
 
     def _read(self, path: str, file: Item, module: _Module) -> None:
         if path.endswith((".lockfile", ".txt")):
-            read_lock(file, module.listing)
+            read_lock(file, module.listing, self._variants)
         elif path.endswith(".aar"):
             module.listing.add(Dependency(posixpath.basename(path), None, "maven", file))
         elif path in self._scripts:
-            self._read_script(self._scripts[path], posixpath.dirname(path), file, module)
+            self._read_script(path, file, module)
 
-    def _read_script(self, script: str, folder: str, file: Item, module: _Module) -> None:
+    def _read_script(self, path: str, file: Item, module: _Module) -> None:
+        script, statements, folder = self._scripts[path], self._statements[path], posixpath.dirname(path)
+        variants = self._variants_for(path)
+
         def unresolved(line: int, statement: str, inputs: str, message: str, hint: str = _LOCK) -> None:
             fault = warning("unresolved", message, hint).at(file.source, line)
             module.listing.add_unresolved(Unresolved(file, fault, statement, inputs))
@@ -162,21 +211,25 @@ class _Build:
             is_looped = re.search(r"\b(?:each\w*|forEach\w*|for|map|collect)\b", declaration.blocks)
             unresolved(declaration.line, notation, script if is_looped else " ".join(values), message, hint)
 
-        if line := gradle_script.unclosed_block(script):
-            message = "this block never ends, so dependencies may be missed"
+        if line := gradle_syntax.unclosed_block(script):
+            message = "this block or comment never ends, so dependencies may be missed"
             unresolved(line, "a block that never ends", script, message, "check its braces")
         lines = Lines(script)
         for remote in _REMOTE_SCRIPT.finditer(script):
             line = lines.at(remote.start())
             unresolved(line, remote[0], "", "this script is not in the project, and may add dependencies")
         variables = self._variables | gradle_script.variables(script)
-        for declaration in gradle_script.declarations(script):
+        for declaration in gradle_script.declarations(script, statements, variants):
             if not self._declare(declaration, folder, file, variables, module) and declaration.ships:
                 is_module = _MODULE.search(declaration.notation)
                 unknown(
                     declaration, "library", "check out that module, or give the whole build" if is_module else _LOCK
                 )
-        for declaration in gradle_script.pods(script):
+        for mention, line in gradle_script.mentions(script, statements, variants):
+            if not re.match(r"\w+\.(?:plugins|versions)\.", mention):
+                libraries = self._libraries(mention, variables) or ()
+                module.mentioned += [Dependency(it.name, it.version, "maven", file, line) for it in libraries]
+        for declaration in gradle_script.pods(script, statements):
             if found := re.match(r"""(?:name *= *)?["']([^"'$/]+)/?([^"'$]*)["']\s*(?:[,)]|$)""", declaration.notation):
                 products = (found[2],) if found[2] else ()
                 module.listing.add(Dependency(found[1], None, "cocoapods", file, declaration.line, products=products))
@@ -255,7 +308,7 @@ class _Build:
                 found.append(library)
             else:
                 return None
-        return found
+        return found or None
 
 
 def _filled_in(text: str, variables: dict[str, str]) -> str:

@@ -1,38 +1,42 @@
 """The declarations in a Gradle script, Groovy or Kotlin, found by their shape."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from policyengine.apps.lockfiles.gradle_syntax import STRING, Statement
+from policyengine.apps.lockfiles.gradle_variants import Variants, is_configuration
 from policyengine.apps.lockfiles.texts import Lines
 
-_STRING = r""""(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?"""
-_COMMENT = re.compile(
-    rf"\"{{3}}.*?(?:\"{{3}}|\Z)|'{{3}}.*?(?:'{{3}}|\Z)|({_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL
-)
-_TOKEN = re.compile(rf"{_STRING}|[{{}}()\[\];\n]")
 _ASSIGNMENT = re.compile(r"""\b(\w+)["']?\]?(?:: *String)? *[=:,] *(?:"([^"\n]*)"|'([^'\n]*)')""")
-_DECLARATION = re.compile(r"""(?:add\(\s*)?["']?(?:\$\{[^}]*\})?(\w+)["']?(?:\s*[(,]|\s)\s*(.+)""", re.DOTALL)
-_CONFIGURATION = re.compile(
-    r"(\w*?)(implementation|api|runtimeOnly|coreLibraryDesugaring|compile|compileOnly|annotationProcessor)", re.I
-)
-_TOOLS = re.compile(r"(?:ksp|kapt|lint|ktlint|detekt|errorprone|androidTest)\w*|\w+Plugins?|baselineProfile|classpath")
+_HANDLER = r"(?:dependencies|getDependencies\(\))"
+_BLOCK = re.compile(rf"{_HANDLER}(?:\.(?:apply|also|run|let|with|tap)\b|(?![\w.]))|\bDependencyHandler\w*\.")
+_RECEIVER = re.compile(rf"((?:\w+(?:\([^()]*\)|\[[^\]]*\])?[?!]*\s*\.){{0,9}}?){_HANDLER}\s*\.")
+_OWNER = re.compile(r"""configurations(?:\.\w+\(|\[|\.)["']?(\w+)""")
+_CONDITION = re.compile(r"""^(?:[^(){}\n]{0,80}->\s*)?(?:if *\(.*?\)\s+(?=[\w"']))?""")
+_ADDED = re.compile(r"""(?:\w+\.)?add(?:Provider)?\s*[( ]\s*([^,:]+),\s*(.+)""", re.DOTALL)
+_ADDED_TO_OWNER = re.compile(rf"add\w*\s*[( ]\s*(?:(?:\w+\.)?{_HANDLER}\.create\s*\()?(.+)", re.DOTALL)
+_CALLED = re.compile(r"""(?:(?:it|this|delegate)\.)?["']?(?:\$\{[^}]*\})?(\w+)["']?(?:\s*[(,]|\s)\s*(.+)""", re.DOTALL)
+_NAME = re.compile(r"""["']?(?:\$\{[^}]*\})?(\w+)["']?""")
 _LIBRARY = re.compile(r"""["'][\w.-]+:[\w.-]+[:"']|libs\.(?!versions|plugins)""")
-# A flavour may be called speedTest, so only the source sets that Gradle, Android and Kotlin have for tests count.
-_TEST_CONFIGURATION = re.compile(
-    r"(?:test|debug)(?![a-z])|.*Debug(?![a-z])|(?:(?:android|ios|jvm|js|wasm|native)\w*|common|desktop"
-    r"|integration|functional|screenshot|shared|unit)Test(?![a-z])"
-)
-_FOR_TESTS = re.compile(r"(?:\b|_)(?:test|debug)(?![a-z])|Test(?![a-z])|Debug(?![a-z])")
 _PLUGIN = re.compile(
     r"""\b(?:(?:id|apply)[ (]+(?:plugin *[:=] *)?["'](?P<id>[\w.-]+)["']"""
     r"|(?:alias|id|apply) *\( *(?P<alias>\w+\.plugins\.[\w.]+))(?=(?P<rest>[^;\n}]{0,200}))"
 )
 _NOT_THE_APPS = re.compile(r"\b(?:buildscript|constraints)\b")
+_ADDS_NOTHING = re.compile(
+    r"\b(?:buildscript|constraints|dependencyManagement|force|forcedModules|setForcedModules|exclude|withModule"
+    r"|capabilitiesResolution|spotless|protobuf|dependencyAnalysis|licensee)\b"
+)
+_PLATFORM = re.compile(r"\b(?:platform|enforcedPlatform|testFixtures)\s*\([^()]*")
+_DEFINITION = re.compile(r"""[\w.\[\]"'<>:?, ]{1,200}=(?!=)|(?:[\w.]+\.)?set\(""")
+_GIVEN_A_NAME = re.compile(r"""(?:[\w"'\]] *[=:]|\bto|\bset\(\s*["']\w+["'],)\s*$""")
+_MENTION = re.compile(rf"\.find(?:Library|Bundle)\([^()]*\)|{STRING}|(?<![\w.])[A-Za-z_]\w*(?:\.(?!find[LB])\w+)*")
+_COORDINATES = re.compile(r"""["'][A-Za-z][\w-]*(?:(?:\.[\w-]+)+:[A-Za-z][\w.-]*[:@"']|:[A-Za-z][\w.-]*:[\d$+\[])""")
 
 
 class Declaration(NamedTuple):
-    """One statement of a `dependencies` block. `notation` is all that follows the configuration's name."""
+    """A statement that adds to a configuration. `notation` is all that follows the configuration's name."""
 
     notation: str
     line: int
@@ -41,9 +45,10 @@ class Declaration(NamedTuple):
     """The headings of those around it."""
 
 
-def without_comments(script: str) -> str:
-    """Also without texts of several lines, which may hold anything."""
-    return _COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), script)
+class _Addition(NamedTuple):
+    configuration: str
+    """Empty if it cannot be told."""
+    notation: str
 
 
 def variables(script: str) -> dict[str, str]:
@@ -56,39 +61,67 @@ def _platforms(script: str) -> set[str]:
     return set(re.findall(r"\b(\w+) *= *(?:platform|enforcedPlatform)\b", script))
 
 
-def unclosed_block(script: str) -> int | None:
-    """The line of a block that never ends, which shows that the script is cut short or was misread."""
-    starts = []
-    for token in _TOKEN.finditer(script):
-        if token[0] == "{":
-            starts.append(token.start())
-        elif token[0] == "}":
-            del starts[-1:]
-    return script.count("\n", 0, starts[-1]) + 1 if starts else None
-
-
-def declarations(script: str) -> Iterator[Declaration]:
+def declarations(script: str, statements: Iterable[Statement], variants: Variants) -> Iterator[Declaration]:
     skipped = _platforms(script)
-    for statement, line, blocks in _statements(script):
-        statement = re.sub(r"^if *\(.*?\) +(?=\w)", "", statement)
-        if statement.startswith("dependencies."):
-            statement, blocks = statement.removeprefix("dependencies."), blocks + " dependencies "
-        if "dependencies " not in blocks or _NOT_THE_APPS.search(blocks):
-            continue
-        if not (found := _DECLARATION.fullmatch(statement)) or found[2].strip("() ") in skipped:
-            continue
-        if configuration := _CONFIGURATION.fullmatch(found[1]):
-            is_tool = configuration[2].lower() in ("compileonly", "annotationprocessor")
-        elif not (is_tool := bool(_TOOLS.fullmatch(found[1]))) and not _LIBRARY.match(found[2]):
-            continue
-        is_for_tests = _FOR_TESTS.search(blocks) or _TEST_CONFIGURATION.match(found[1])
-        yield Declaration(found[2], line, not is_tool and not is_for_tests, blocks)
+    for statement in statements:
+        if (added := _addition(statement)) and added.notation.strip("() ") not in skipped:
+            ships = variants.ships(added.configuration, statement.blocks)
+            yield Declaration(added.notation, statement.line, ships, statement.blocks)
 
 
-def pods(script: str) -> Iterator[Declaration]:
+def _addition(statement: Statement) -> _Addition | None:
+    is_in_block = bool(_BLOCK.search(statement.blocks))
+    if not (is_in_block or "ependencies" in statement.text) or _NOT_THE_APPS.search(statement.blocks):
+        return None
+    text = _CONDITION.sub("", statement.text)
+    if receiver := _RECEIVER.match(text):
+        text = text[receiver.end() :]
+    elif not is_in_block:
+        return None
+    if receiver and (owner := _OWNER.search(receiver[1])):
+        found = _ADDED_TO_OWNER.fullmatch(text)
+        return _Addition(owner[1], found[1]) if found else None
+    if found := _ADDED.fullmatch(text):
+        name = _NAME.fullmatch(found[1].strip())
+        return _Addition(name[1] if name else "", found[2])
+    if (found := _CALLED.fullmatch(text)) and (is_configuration(found[1]) or _LIBRARY.match(found[2])):
+        return _Addition(found[1], found[2])
+    return None
+
+
+def mentions(script: str, statements: Iterable[Statement], variants: Variants) -> Iterator[tuple[str, int]]:
+    """Whatever may stand for a library that ships, with its line, in a statement of any shape.
+
+    A text that is only given a name counts where that name is used.
+    """
+    own_variables = set(re.findall(r"\b(?:(?:def|val|var|String) +|ext\.)(\w+)", script))
+    for statement in statements:
+        text = _PLATFORM.sub(lambda found: "\n" * found[0].count("\n"), statement.text)
+        start = definition.end() if (definition := _DEFINITION.match(text)) else 0
+        found = []
+        for mention in _MENTION.finditer(text, start):
+            if not _COORDINATES.match(mention[0]):
+                is_name = mention[0][0] not in "\"'" and ("." in mention[0] or mention[0] in own_variables)
+                if is_name and mention.start():
+                    found.append(mention)
+            elif not (definition and _GIVEN_A_NAME.search(text[max(mention.start() - 80, 0) : mention.start()])):
+                found.append(mention)
+        if found and _may_add_to_the_app(statement, variants):
+            lines = Lines(text)
+            yield from ((mention[0], statement.line + lines.at(mention.start()) - 1) for mention in found)
+
+
+def _may_add_to_the_app(statement: Statement, variants: Variants) -> bool:
+    if added := _addition(statement):
+        return variants.ships(added.configuration, statement.blocks)
+    code = re.sub(STRING, "", statement.text)
+    return not _ADDS_NOTHING.search(statement.blocks + code) and variants.ships("", statement.blocks)
+
+
+def pods(script: str, statements: Iterable[Statement]) -> Iterator[Declaration]:
     """Each `pod(…)` of Kotlin Multiplatform."""
-    for statement, line, blocks in _statements(script) if "cocoapods" in script else ():
-        if found := re.fullmatch(r"(?:cocoapods\.)?pod\s*[ (]\s*(.+)", statement, re.DOTALL):
+    for text, line, blocks in statements if "cocoapods" in script else ():
+        if found := re.fullmatch(r"(?:\w+\.)*pod\s*[ (]\s*(.+)", _CONDITION.sub("", text), re.DOTALL):
             yield Declaration(found[1], line, ships=True, blocks=blocks)
 
 
@@ -103,28 +136,3 @@ def plugins(script: str) -> Iterator[tuple[str, int]]:
 def coordinates(script: str) -> set[str]:
     """Each text that looks like a library, wherever it stands, as `group:name`."""
     return set(re.findall(r"""["']([\w.-]+:[\w.-]+)[:"']""", script))
-
-
-def _statements(script: str) -> Iterator[tuple[str, int, str]]:
-    """Each with its line, and with the headings of the blocks around it."""
-    blocks = [("", 0)]
-    start, line, brackets = 0, 1, 0
-    for token in _TOKEN.finditer(script + "\n"):
-        mark = token[0]
-        if mark in "([":
-            brackets += 1
-        elif mark in ")]":
-            brackets = max(brackets - 1, 0)
-        elif mark in "{}" or (mark in ";\n" and not brackets and script[token.start() - 1 : token.start()] != ","):
-            raw = script[start : token.start()]
-            if statement := raw.strip():
-                yield statement, line + raw[: raw.index(statement[0])].count("\n"), blocks[-1][0]
-            line += script.count("\n", start, token.end())
-            start = token.end()
-            if mark == "{":
-                # A condition may well mention tests or debugging in order to rule them out.
-                heading = "" if re.match(r"(?:else|if|when)\b", statement) else statement[-80:]
-                blocks.append((f"{blocks[-1][0][-800:]}{heading} ", brackets))
-                brackets = 0
-            elif mark == "}" and len(blocks) > 1:
-                brackets = blocks.pop()[1]

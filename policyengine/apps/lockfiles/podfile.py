@@ -18,7 +18,11 @@ _SUBSPECS = re.compile(rf"\bsubspecs(?: *=>|:)\s*({_LIST})?")
 _OTHER_FILE = re.compile(r"podspec\b|(?:(?:instance_)?eval|load|require_relative)\b(?!.*(?:node_modules|[Ff]lutter))")
 _TARGET = re.compile(r"""target[ (]+['":]+([^'"]+?)['")]* +do\b""")
 _OPENS = re.compile(r"(?:def|if|unless|case|while|until|for|begin|class|module)\b|.*(?:\bdo(?: *\|[^|]*\|)?$|= *if )")
-_ONLY_DEBUG = re.compile(r"""configurations?(?: *=>|:) *\[? *['"]Debug['"] *(?:\]|$|, *:?\w+(?::| *=>))""")
+_ONLY_DEBUG = re.compile(
+    r"""\bconfigurations?(?: *=>|:) *(?:['"]Debug['"]|\[ *['"]Debug['"] *,? *\]|%w[\[(] *Debug *[\])])"""
+    r" *(?:[)} ]*(?:$|(?:if|unless|end)\b)|, *:?\w+(?::| *=>))"
+)
+_DEBUG_AS_RELEASE = re.compile(r"""['"]Debug['"] *(?:=>|:) *:release\b""")
 _TEST_NAME = re.compile(r"(?:Tests?|Specs|Testing|[-_ ]tests?)(?:[-_ ]?(?:iOS|macOS|tvOS))?$")
 _SUITE_NAME = re.compile(r"Tests|Specs|[-_ ]tests")
 _MOST_LOOPED = 200
@@ -94,8 +98,11 @@ def read_podfile(text: str, test_bundles: Mapping[str, bool]) -> Podfile:
     scopes = [top, *targets, *methods.values()]
     unresolved = sorted(each for scope in scopes if not scope.is_test for each in scope.unresolved)
     # A statement that is not understood may give the app the very pods that its tests have.
+    debug_may_ship = any(map(_DEBUG_AS_RELEASE.search, other_code))
     mentions = [
-        pod._replace(ships=False) if scope.is_test and not unresolved else pod for scope in scopes for pod in scope.pods
+        pod._replace(ships=bool(unresolved) or (not scope.is_test and (pod.ships or debug_may_ship)))
+        for scope in scopes
+        for pod in scope.pods
     ]
     return Podfile(mentions, unresolved, "\n".join(other_code))
 
