@@ -10,7 +10,7 @@ from policyengine.formats.prose.reading import read_policy
 from policyengine.gateway.fetching import Fetched, Fetcher, body_of
 from policyengine.gateway.request import Request
 from policyengine.inputs.document import Document
-from policyengine.model.diagnostics import Diagnostic, InputError, error
+from policyengine.model.diagnostics import Diagnostic, InputError, Severity, error, warning
 from policyengine.model.policy import Policy
 from policyengine.profile import service_of
 
@@ -28,7 +28,9 @@ _KINDS: dict[str, Kind] = {
     "text/markdown": "markdown",
     "text/plain": "text",
 }
-_NOT_WORTH_TELLING = ("http-status", "unrecognised")
+_GONE = (404, 410)
+_OUT_OF_REACH = {"http-status", "timeout", "unreachable", "bad-certificate", "too-large"}
+_NOT_WORTH_TELLING = ("gone", "http-status", "unrecognised")
 
 
 class _Place(NamedTuple):
@@ -38,36 +40,117 @@ class _Place(NamedTuple):
     hops: int
 
 
+class _Page(NamedTuple):
+    fetched: Fetched
+    document: Document
+    kind: Kind | None
+
+
 async def find_policy(fetcher: Fetcher, request: Request, seconds: float = SECONDS) -> Policy:
     """The policy's `source` is the page that it was read from. Raises `InputError`, with each page's cause."""
-    deadline = asyncio.get_running_loop().time() + seconds
-    named = _Place(request.url, local=True, hops=0)
-    waiting = [named, *(_Place(request.origin + path, local=True, hops=2) for path in links.usual_paths())]
-    tried: set[str] = set()
-    faults: list[Diagnostic] = []
-    while waiting and len(tried) < MOST_PAGES:
-        if (place := waiting.pop(0)).url in tried:
-            continue
-        tried.add(place.url)
-        try:
-            page = await fetcher.get(place.url, local=place.local, most=LARGEST_PAGE, deadline=deadline)
-            document = Document(body_of(page), page.url)
-            kind = _KINDS.get(page.header("content-type").partition(";")[0].strip().lower()) or reader.kind_of(document)
-            if kind == "html" and place.hops < 2:
-                # A privacy centre is a page of links, one of which leads to the policy.
-                own, elsewhere = _linked(document, page, place.hops + 1)
-                waiting = [*own, *waiting, *elsewhere]
-            if kind and (policy := await asyncio.to_thread(_policy_on, document, kind, is_named=not place.hops)):
-                return policy
-        except InputError as failure:
-            faults += failure.diagnostics
-            if any(fault.code == "timeout" for fault in failure.diagnostics):
-                break
-    raise InputError(*_causes(faults, request))
+    return await _Search(fetcher, request, asyncio.get_running_loop().time() + seconds).run()
 
 
-def _policy_on(document: Document, kind: Kind, is_named: bool) -> Policy | None:
+class _Search:
+    """For one site's policy."""
+
+    def __init__(self, fetcher: Fetcher, request: Request, deadline: float) -> None:
+        self._fetcher = fetcher
+        self._request = request
+        self._deadline = deadline
+        self._tried: set[str] = set()
+
+    async def _open(self, place: _Place) -> _Page:
+        self._tried.add(place.url)
+        page = await self._fetcher.get(place.url, local=place.local, most=LARGEST_PAGE, deadline=self._deadline)
+        if page.status in _GONE:
+            raise InputError(error("gone", f"the server answered {page.status}").at(place.url))
+        self._tried.add(page.url)
+        document = Document(body_of(page), page.url)
+        media_type = page.header("content-type").partition(";")[0].strip().lower()
+        return _Page(page, document, _KINDS.get(media_type) or reader.kind_of(document))
+
+    async def run(self) -> Policy:
+        request = self._request
+        named = _Place(request.url, local=True, hops=0)
+        waiting = [named, *(_Place(request.origin + path, local=True, hops=2) for path in links.usual_paths())]
+        likeliest = None
+        faults: list[Diagnostic] = []
+        notes: list[Diagnostic] = []
+        while waiting and len(self._tried) < MOST_PAGES:
+            if (place := waiting.pop(0)).url in self._tried:
+                continue
+            try:
+                page = await self._open(place)
+                if page.kind == "html" and place.hops < 2:
+                    # A privacy centre is a page of links, one of which leads to the policy.
+                    own, elsewhere = _linked(page.document, page.fetched, place.hops + 1)
+                    waiting = [*own, *waiting, *elsewhere]
+                    likeliest = own[0] if own and place is named else likeliest
+                if policy := await asyncio.to_thread(_policy_on, page, is_named=not place.hops):
+                    return await self._completed(policy, page, notes)
+            except InputError as failure:
+                faults += failure.diagnostics
+                codes = {fault.code for fault in failure.diagnostics}
+                if place is likeliest and codes & _OUT_OF_REACH:
+                    # Whatever else could be found may be an old policy, or another company's.
+                    raise InputError(_link_failed(failure, "error").at(place.url)) from None
+                if place is likeliest:
+                    notes.append(_link_failed(failure, "warning").at(place.url))
+                if "timeout" in codes:
+                    break
+        raise InputError(*_causes(faults, request))
+
+    async def _completed(self, policy: Policy, first: _Page, notes: list[Diagnostic]) -> Policy:
+        """With the pages of its site on which it goes on, and a warning about each."""
+        if (site := _service(first.fetched.url)) != _service(self._request.url):
+            message = f"this policy is on another site, {site}"
+            notes.append(warning("other-site", message, "check that it is the right one").at(policy.source))
+        waiting = _continuing(first)
+        while waiting:
+            if (place := waiting.pop(0)).url in self._tried:
+                continue
+            try:
+                if len(self._tried) >= MOST_PAGES:
+                    raise InputError(error("too-large", f"only {MOST_PAGES} pages are fetched"))
+                page = await self._open(place)
+                more = await asyncio.to_thread(read_policy, page.document, page.kind or "text")
+            except InputError as failure:
+                message = f"the policy may go on here, and this was not read: {failure.diagnostics[0].message}"
+                notes.append(warning("unread-part", message, "read it yourself").at(place.url))
+                continue
+            policy = _joined(policy, more)
+            message = "the policy goes on here, and this was read with it"
+            notes.append(warning("further-part", message, "its statements have the lines of this page").at(place.url))
+            waiting += _continuing(page)
+        return policy.replace(diagnostics=[*notes, *policy.diagnostics])
+
+
+def _link_failed(failure: InputError, severity: Severity) -> Diagnostic:
+    message = f"the site links to its policy here, but {failure.diagnostics[0].message}"
+    return Diagnostic("policy-link", severity, message, "try again later, or save the policy from a browser")
+
+
+def _continuing(page: _Page) -> list[_Place]:
+    urls = links.continuations(page.document) if page.kind == "html" else []
+    own = [url for url in urls if _service(url) == _service(page.fetched.url)]
+    return [_Place(url, page.fetched.local, hops=2) for url in own[:MOST_LINKS]]
+
+
+def _joined(policy: Policy, more: Policy) -> Policy:
+    return policy.replace(
+        statements=policy.statements + more.statements,
+        remarks=policy.remarks + more.remarks,
+        text=policy.text + more.text,
+        diagnostics=policy.diagnostics + more.diagnostics,
+    )
+
+
+def _policy_on(page: _Page, is_named: bool) -> Policy | None:
     """Many servers answer any path with their front page, on which a line about cookies is no policy."""
+    document, kind = page.document, page.kind
+    if kind is None:
+        return None
     is_titled = kind != "html" or reader.is_titled(document)
     if not is_titled and is_named and "privacy" not in urlsplit(document.source).path.lower():
         return None

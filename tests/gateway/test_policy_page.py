@@ -93,3 +93,35 @@ def test_a_link_is_followed_only_within_the_fetchers_networks(site, origin):
         find(server.url, networks=[ip_network("127.0.0.1/32")])
     assert not other.arrivals
     assert find(server.url).source == other.url + "/privacy"
+
+
+def test_no_other_policy_stands_in_for_one_that_cannot_be_reached(site):
+    server = site({"/": linking(("Privacy Policy", "/new")), "/new": Page("", 503), "/privacy": POLICY})
+    with pytest.raises(InputError, match="links to its policy here, but the server answered 503"):
+        find(server.url)
+    server.pages["/new"] = Page("", 404)
+    assert [note.code for note in find(server.url).diagnostics] == ["policy-link"]
+
+
+def test_an_archived_policy_is_tried_last(site):
+    links = linking(("Your privacy", "/now"), ("Privacy Policy (archived)", "/then"))
+    server = site({"/": links, "/now": POLICY, "/then": POLICY})
+    assert find(server.url).source == server.url + "/now"
+
+
+@pytest.mark.parametrize(
+    "onward",
+    [
+        '<a rel="next" href="/more">2</a>',
+        '<iframe src="/more"></iframe>',
+        '<a href="/more">Our full privacy policy</a>',
+    ],
+)
+def test_a_policy_is_read_wherever_it_goes_on(site, onward):
+    sale = Page("<h1>Privacy Policy</h1><p>We sell your precise location to data brokers.", headers=HTML)
+    server = site({"/privacy": POLICY._replace(body=POLICY.body + onward), "/more": sale})
+    whole = find(server.url + "/privacy")
+    assert {"email", "precise_location"} <= {name for it in whole.statements for term in it.data for name in term.names}
+    assert [note.code for note in whole.diagnostics] == ["further-part"]
+    server.pages["/more"] = Page("", 503)
+    assert [note.code for note in find(server.url + "/privacy").diagnostics] == ["unread-part"]
