@@ -5,12 +5,14 @@ import io
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from policyengine.inputs.document import Document
 from policyengine.model.diagnostics import InputError, error, quote
 from policyengine.model.vocabulary import canonical
+from policyengine.support.text import listing
 
 WORKBOOK = b"PK\x03\x04"
 
@@ -69,21 +71,42 @@ def find_header(
     document: Document, is_header: Callable[[list[str]], bool], any_code_page: bool = False
 ) -> Header | None:
     if document.start.startswith(WORKBOOK):
-        readings: Iterable[tuple[str, Rows]] = [("", _sheet_rows(document))]
-    else:
-        text = document.loose_text if any_code_page and document.data else document.text
-        readings = ((separator, csv_rows(io.StringIO(text), separator, document.source)) for separator in _SEPARATORS)
-    for separator, rows in readings:
-        above: list[str] = []
-        for line, cells in islice(rows, _ROWS_ABOVE_HEADER):
-            if is_header(columns := [canonical(cell) for cell in cells]):
-                if twice := [name for name in filter(None, columns) if columns.count(name) > 1]:
-                    raise document.failure(
-                        error("bad-table", f"two columns are called {quote(twice[0])}", "rename one"), line
-                    )
-                return Header(columns, line, separator, rows, cells, above)
-            above += filter(str.strip, cells)
+        return _header_in_workbook(document, is_header)
+    text = document.loose_text if any_code_page and document.data else document.text
+    for separator in _SEPARATORS:
+        if header := _header(csv_rows(io.StringIO(text), separator, document.source), is_header, document):
+            return header._replace(separator=separator)
     return None
+
+
+def _header(rows: Rows, is_header: Callable[[list[str]], bool], document: Document) -> Header | None:
+    above: list[str] = []
+    for line, cells in islice(rows, _ROWS_ABOVE_HEADER):
+        if is_header(columns := [canonical(cell) for cell in cells]):
+            if twice := [name for name in filter(None, columns) if columns.count(name) > 1]:
+                fault = error("bad-table", f"two columns are called {quote(twice[0])}", "rename one")
+                raise document.failure(fault, line)
+            return Header(columns, line, "", rows, cells, above)
+        above += filter(str.strip, cells)
+    return None
+
+
+def _header_in_workbook(document: Document, is_header: Callable[[list[str]], bool]) -> Header | None:
+    """Other sheets may be a cover or a key. A second such table may be more rows or an old copy, and so is refused."""
+    from openpyxl import load_workbook
+
+    with _as_workbook(document):
+        sheets = load_workbook(io.BytesIO(document.data), read_only=True, data_only=True).worksheets
+    headers = {sheet.title: _header(_sheet_rows(sheet, document), is_header, document) for sheet in sheets}
+    tables = {title: header for title, header in headers.items() if header}
+    if (first := next(iter(tables.values()), None)) is None:
+        return None
+    names = set(filter(None, first.names))
+    alike = [title for title, header in tables.items() if 2 * len(names.intersection(header.names)) > len(names)]
+    if len(alike) > 1:
+        message = f"the sheets {listing(map(quote, alike), 3)} each hold such a table"
+        raise document.failure(error("bad-table", message, "put the rows that you mean on one sheet"))
+    return first
 
 
 def read_table(document: Document, is_header: Callable[[list[str]], bool], any_code_page: bool = False) -> Table | None:
@@ -130,13 +153,16 @@ def csv_rows(lines: Iterable[str], separator: str, source: str) -> Rows:
         raise InputError(fault.at(source, reader.line_num)) from None
 
 
-def _sheet_rows(document: Document) -> Rows:
-    from openpyxl import load_workbook
-
-    try:
-        sheet = load_workbook(io.BytesIO(document.data), read_only=True, data_only=True).worksheets[0]
+def _sheet_rows(sheet: Any, document: Document) -> Rows:
+    with _as_workbook(document):
         for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
             yield line, ["" if value is None else str(value) for value in values]
+
+
+@contextmanager
+def _as_workbook(document: Document) -> Iterator[None]:
+    try:
+        yield
     except Exception as failure:  # openpyxl has no error type of its own for a damaged file
         raise document.failure(
             error("bad-table", f"not a workbook: {failure}", "save it again as xlsx or CSV")

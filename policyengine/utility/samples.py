@@ -16,6 +16,7 @@ from policyengine.utility.network import LOWEST_UTILITY
 Person = Mapping[str, Bounds]
 
 _GAPS = frozenset({"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none"})
+_CODES_FOR_A_GAP = ("-99", "-999")
 
 
 class ActionSamples(NamedTuple):
@@ -33,9 +34,14 @@ def read_people(document: Document, actions: Collection[str]) -> tuple[list[Pers
     if table is None:
         raise document.failure(error("bad-table", "no row names the actions", "start with a row like spam,junk_mail"))
     cells: dict[str, list[Bounds | Row | None]] = {name: [] for name in table.columns}
+    coded: list[Diagnostic] = []
     for row in table.rows:
         for name, column in cells.items():
             column.append(_cell(row, name))
+            if not coded and name in actions and (code := row.cells[name]) in _CODES_FOR_A_GAP:
+                hint = f"if it is a utility, write {code}.01"
+                found = warning("gap-code", f"{code} is taken for no answer, here and below", hint)
+                coded.append(found.at(row.source, row.line))
     notes = []
     for name, column in list(cells.items()):
         if not _holds_utilities(column, name in actions):
@@ -49,7 +55,7 @@ def read_people(document: Document, actions: Collection[str]) -> tuple[list[Pers
         {name: cell for name, cell in zip(cells, row, strict=True) if isinstance(cell, Bounds)}
         for row in zip(*cells.values(), strict=True)
     ]
-    return people, [note.at(document.source) for note in notes]
+    return people, coded + [note.at(document.source) for note in notes]
 
 
 def _holds_utilities(column: Sequence[Bounds | Row | None], is_action: bool) -> bool:
@@ -62,7 +68,7 @@ def _holds_utilities(column: Sequence[Bounds | Row | None], is_action: bool) -> 
 
 def _cell(row: Row, column: str) -> Bounds | Row | None:
     """A utility, None for a gap, or the row if the cell is neither."""
-    if row.cells[column].lower() in _GAPS:
+    if row.cells[column].lower() in _GAPS or row.cells[column] in _CODES_FOR_A_GAP:
         return None
     try:
         utility = row.number(column)

@@ -6,6 +6,7 @@ from random import Random
 
 import numpy as np
 import pytest
+from openpyxl import Workbook
 
 from policyengine import Document, Engine, InputError
 from policyengine.profile import Answer
@@ -168,3 +169,31 @@ def test_show_gives_each_distribution_before_and_after(run):
     assert shown["spam"]["after"]["probabilities"] == pytest.approx([0.5, 0.5, 0, 0, 0, 0, 0])
     text = run("network", "show").stdout
     assert "after them" in text and "├ junk mail" in text and len(text.splitlines()) == len(shown) + 2
+
+
+def test_a_code_for_no_answer_is_no_utility(run, write, tmp_path):
+    def learnt(gap):
+        rows = ["spam,junk_mail", *(f"0.{number % 9},{gap if number % 4 == 0 else 0.5}" for number in range(40))]
+        result = run("network", "learn", write("u.csv", "\n".join(rows)), "-o", tmp_path / "n", "--force")
+        return (tmp_path / "n").read_text(), "u.csv:2: warning: -99 is taken for no answer" in result.stderr
+
+    (plain, is_plain_noted), (coded, is_coded_noted) = learnt(""), learnt("-99")
+    assert (coded, is_plain_noted, is_coded_noted) == (plain, False, True)
+
+
+def test_a_workbook_may_have_a_cover_and_a_key_but_not_two_tables(run, tmp_path):
+    table = [["spam", "junk_mail"], *([number % 9 / 10, 0.5] for number in range(40))]
+    key = [["spam", "Unwanted email"]]
+
+    def learn(*sheets):
+        workbook = Workbook()
+        workbook.active.append(["2027"])
+        for rows in sheets:
+            sheet = workbook.create_sheet()
+            for row in rows:
+                sheet.append(row)
+        workbook.save(tmp_path / "u.xlsx")
+        return run("network", "learn", tmp_path / "u.xlsx", "-o", tmp_path / "n", "--force")
+
+    assert "40 people" in learn(table, key).output
+    assert "each hold such a table" in learn(table, table).stderr
