@@ -1,16 +1,20 @@
 """The Adblock filters of all lists, in Brave's engine. An exception in one list lifts a filter in another.
 
+DuckDuckGo's filters have an engine of their own, since its exceptions count on its browser's other protections.
+
 Nine filters in ten only name a host. Those are looked up by name, which spares most of the engine's loading and memory.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from types import ModuleType
+from typing import Any
 
 from policyengine.extras import needs_extra
-from policyengine.formats.lists.entries import WHOLE_HOST, TrackerList
+from policyengine.formats.lists.entries import TABLE, WHOLE_HOST, TrackerList
 from policyengine.gateway.request import Request, Resource
+from policyengine.inputs.addresses import escaped
 
 TYPES: Mapping[Resource, str] = {
     **{name: name for name in ("document", "script", "font", "image", "media", "ping", "websocket", "other")},
@@ -45,6 +49,24 @@ def domains_of(host: str) -> Iterator[str]:
         host = host.partition(".")[2]
 
 
+def _for_the_engine(lists: Iterable[TrackerList]) -> str:
+    return _PLAIN.sub("", "".join("\n" + "\n".join(each.filters) for each in lists))
+
+
+def _engine(filters: str) -> Any:
+    # To name a filter's list, the engine has to keep each one's text, and must not merge any.
+    adblock = engine_library()
+    filter_set = adblock.FilterSet(debug=True)
+    filter_set.add_filter_list(filters, rule_types="networkonly")
+    return adblock.Engine(filter_set, optimize=False)
+
+
+def _in_one_spelling(target: str) -> str:
+    """A server takes `/%74rack` for `/track`, so a filter must too."""
+    path, mark, query = target.partition("?")
+    return escaped(path) + mark + query if "%" in path else target
+
+
 class Filters:
     """Says which list, if any, has a filter on a request."""
 
@@ -52,18 +74,16 @@ class Filters:
         self._positions: dict[str, int] = {}
         for position, each in reversed(list(enumerate(lists))):
             self._positions.update(dict.fromkeys(each.filters, position))
-        self._text = _PLAIN.sub("", "".join("\n" + "\n".join(each.filters) for each in lists))
-        """The filters that the engine has."""
+        shared = _for_the_engine(each for each in lists if each.format not in TABLE["exceptions"]["own_only"])
+        apart = _for_the_engine(each for each in lists if each.format in TABLE["exceptions"]["own_only"])
         # Only the engine knows which filter a `badfilter` withdraws.
-        hosts = _WITHDRAWN.findall(self._text)
+        hosts = _WITHDRAWN.findall(shared)
         self._disputed = {f"||{host.lower()}^{options}" for host in hosts for options in ("", _THIRD_PARTY)}
-        self._text += "".join(f"\n{text}" for text in self._disputed if text in self._positions)
+        shared += "".join(f"\n{text}" for text in self._disputed if text in self._positions)
+        self._text = shared + apart
+        """The filters that the engines have."""
         self._by_name = lru_cache(_REMEMBERED)(self._find_by_name)
-        # To name a filter's list, the engine has to keep each one's text, and must not merge any.
-        adblock = engine_library()
-        filter_set = adblock.FilterSet(debug=True)
-        filter_set.add_filter_list(self._text, rule_types="networkonly")
-        self._engine = adblock.Engine(filter_set, optimize=False)
+        self._engines = [_engine(shared), _engine(apart)] if apart else [_engine(shared)]
 
     def _find_by_name(self, host: str, third_party: bool) -> int | None:
         for domain in domains_of(host):
@@ -79,18 +99,22 @@ class Filters:
         """
         third_party = request.party != "first"
         by_name = self._by_name(request.host, third_party)
-        found = self._engine.check_network_urls_with_hostnames_subset(
-            request.origin + request.target,
-            request.host,
-            request.page or _NO_PAGE,
-            TYPES[request.resource],
-            third_party,
-            by_name is not None,
-            seek_exception,
-        )
-        if found.matched:
-            return (self._positions[found.filter or ""] if by_name is None else by_name), False
-        return None, seek_exception and found.exception is not None
+        url = request.origin + _in_one_spelling(request.target)
+        for engine in self._engines:
+            found = engine.check_network_urls_with_hostnames_subset(
+                url,
+                request.host,
+                request.page or _NO_PAGE,
+                TYPES[request.resource],
+                third_party,
+                by_name is not None,
+                seek_exception or engine is not self._engines[-1],
+            )
+            if found.matched:
+                return (self._positions[found.filter or ""] if by_name is None else by_name), False
+            if found.exception is not None:
+                return None, seek_exception
+        return None, False
 
     def on_all_of(self, host: str) -> int | None:
         """The position of a list that has a filter on whatever the host may be asked for."""

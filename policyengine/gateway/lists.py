@@ -11,6 +11,7 @@ from typing import NamedTuple
 from policyengine.formats.lists.entries import TABLE, ListedCookie, Parameters, Service, TrackerList, kind_named
 from policyengine.gateway.filters import Filters, domains_of
 from policyengine.gateway.request import Request
+from policyengine.inputs.addresses import has_one_owner
 from policyengine.model.policy import Policy
 from policyengine.preferences.matching.wildcards import matches
 
@@ -18,6 +19,7 @@ _REMEMBERED = 8192
 _LONGEST_REMEMBERED_TARGET = 2048
 _LONGEST_COOKIE_NAME = 128
 _NEEDED = {domain: kind for kind, domains in TABLE["needed"].items() for domain in domains}
+_VISITED = frozenset(TABLE["by_name"]["visited"])
 _BUILT_IN = TrackerList(
     "policyengine", "built-in", "built in", parameters=[Parameters(frozenset(TABLE["parameters"]["built_in"]))]
 )
@@ -152,6 +154,8 @@ class Lists:
         if position is not None:
             spared = _PARTLY_NEEDED if self._has_exception(name) else ""
             return self._listing(position, self.lists[position].filter_kind, host.owner, spared)
+        if host.entry and host.may_be_spared and not _VISITED.isdisjoint(domains_of(name)):
+            return self._spared(host.entry, _MAY_BE_VISITED)
         if host.entry and host.may_be_spared and self._filters:
             if self._has_exception(name):
                 return self._spared(host.entry, _PARTLY_NEEDED)
@@ -169,7 +173,8 @@ class Lists:
         for domain in domains_of(host):
             if entry := entry or self._entries.get(f"*.{domain}"):
                 break
-        if entry is None:
+        # Under a public suffix, such as net.pl, each site has its own owner.
+        if entry is None or (_is_tracker(entry) and not has_one_owner(entry.domain)):
             return _Host()
         kind, owner = entry.service.kind, entry.service.owner
         if _is_tracker(entry):

@@ -1,4 +1,5 @@
 import asyncio
+import json
 import socket
 import subprocess
 import sys
@@ -183,3 +184,27 @@ def test_a_running_gateway_takes_up_a_new_list(add_lists, gateway_with, run):
         assert gateway.warnings == []
         run("sources", "remove", "mine")
         eventually(lambda: gateway.judge.offline(on_news("pixels.example")).verdict == "limit")
+
+
+def test_duckduckgo_lifts_no_filter_of_another_list(add_lists):
+    rules = [{"rule": r"social\.example/pixel"}, {"rule": r"social\.example/", "action": "block-ctl-fb"}]
+    social = {"trackers": {"social.example": {"owner": {"name": "Social"}, "default": "ignore", "rules": rules}}}
+    add_lists(DUCKDUCKGO, json.dumps(social), "||social.example/tr/\n||pixels.example/player.js\n@@||swift.example/v2/")
+    judge = offline_judge(Engine.load())
+    cases = [
+        ("social.example/tr/", "block"),
+        ("social.example/%74r/", "block"),
+        ("social.example/pixel", "block"),
+        ("social.example/button", "limit"),
+        ("pixels.example/player.js", "block"),
+        ("swift.example/v1/finger2.js", "block"),
+        ("swift.example/v2/finger2.js", "limit"),
+    ]
+    assert [(url, judge.offline(on_news(url)).verdict) for url, _ in cases] == cases
+
+
+def test_a_directory_blocks_neither_a_public_suffix_nor_a_well_known_site(add_lists, run):
+    domains = ["*.net.pl", "*.theguardian.com", "*.pixels.example"]
+    add_lists(json.dumps([{"name": "Ads", "category": "ad", "domains": domains}]))
+    assert offline_judge(Engine.load()).offline(on_news("bakery.net.pl/logo.js")).listing is None
+    assert run("sources", "export", "--format", "adblock").stdout.splitlines()[1:] == ["||pixels.example^"]

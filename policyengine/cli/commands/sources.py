@@ -184,6 +184,8 @@ def export(
     hosts = blocked_hosts(judge)
     click.echo("\n".join(hosts.as_hosts() if output == "hosts" else hosts.as_adblock()))
     click.echo(f"Your rules block {counted(len(hosts.blocked), 'host')} whole.", err=True)
+    if output == "hosts":
+        click.echo("A hosts file covers no host under these, such as www. Use --format adblock if you can.", err=True)
 
 
 def _show_list(copy: "StoredList", output: str, with_warnings: bool = False) -> None:

@@ -79,9 +79,11 @@ def _pattern(expression: object) -> str | None:
 
 def _filters(pattern: str, rule: Mapping[str, Any], is_blocked: bool) -> Iterator[str]:
     only_where = _options(rule.get("options"))
-    # Any action, such as a placeholder to click, is something other than blocking.
-    if rule.get("action", "block") != "block":
+    action = rule.get("action", "block")
+    if action == "ignore":
         yield f"@@{pattern}${only_where}"
+    # Another action, such as a placeholder to click, takes the browser's help, and says nothing of what pages need.
+    if action != "block":
         return
     if not is_blocked:
         yield f"{pattern}${only_where}"
