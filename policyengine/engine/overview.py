@@ -1,5 +1,6 @@
 """What a person first wants to know of a policy in prose. Each answer comes with a sentence that it rests on."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from policyengine.engine.quotations import Answer
@@ -14,6 +15,7 @@ _ADS = ("advertising", "tracking")
 _AI = ("ai_training",)
 _OUTSIDERS = frozenset(["advertisers", "data_brokers", "other_recipient"])
 _YES = {"always": "Yes", "opt-out": "Yes, unless you opt out", "opt-in": "Only if you agree"}
+_PERIOD = re.compile(r"\b(?:day|week|month|year)s?\b")
 _MOST_OPT_OUTS = 3
 _MUCH_MORE = 1.5
 _FEW_QUOTES = 3
@@ -67,8 +69,7 @@ def _use(policy: Policy, question: str, purposes: tuple[str, ...]) -> Iterator[A
         if len(_units(firmest)) > len(_units([shown])) * _MUCH_MORE:
             answer += " Other sentences add more data."
         yield Answer(question, answer, _telling(quotes_of(shown, policy)))
-        if purposes == _SALE:
-            yield from _about_the_sale(policy, is_refusable=CHOICES[least] != "always")
+        yield from _besides(policy, purposes, shown, is_refusable=CHOICES[least] != "always")
     elif unclear := _remarks(policy, "unclear", purposes):
         quotes = [unclear[0].quote, *(each.quote for each in _remarks(policy, "denial", purposes)[:1])]
         yield Answer(question, "It is not clear. Read what it says:", tuple(quotes))
@@ -84,12 +85,16 @@ def _telling(quotes: tuple[str, ...]) -> tuple[str, ...]:
     return sentences if sentences and len(quotes) > _FEW_QUOTES else quotes
 
 
-def _about_the_sale(policy: Policy, is_refusable: bool) -> Iterator[Answer]:
-    """Many policies deny a sale for money, and admit one in the law's wider sense."""
-    if denials := _remarks(policy, "denial", _SALE):
+def _besides(policy: Policy, purposes: tuple[str, ...], shown: Statement, is_refusable: bool) -> Iterator[Answer]:
+    """Many policies deny a sale for money and admit one in the law's wider sense, or deny some kinds of ads."""
+    denials = _remarks(policy, "denial", purposes)
+    if purposes != _SALE:
+        denials = [each for each in denials if _SALE[0] not in each.about]
+    if denials and denials[0].quote not in shown.quotes:
         yield Answer("", "It also says:", (denials[0].quote,))
-    if not is_refusable and _remarks(policy, "opt-out", _SALE):
-        yield Answer("", "Its way to opt out of that may hold only in some places, so the verdict does not rely on it.")
+    if not is_refusable and _remarks(policy, "opt-out", purposes):
+        doubt = "may hold only in some places" if purposes == _SALE else "may not cover this, or hold for everyone"
+        yield Answer("", f"Its way to opt out of that {doubt}, so the verdict does not rely on it.")
 
 
 def _obscurity(statement: Statement, asides: set[str]) -> tuple[int, ...]:
@@ -97,7 +102,7 @@ def _obscurity(statement: Statement, asides: set[str]) -> tuple[int, ...]:
     words = " ".join(quote for quote in statement.quotes if quote not in asides).lower().split()
     is_outside = any(not _OUTSIDERS.isdisjoint(term.names) for term in statement.recipients)
     units = _units([statement])
-    return not is_outside, not units, "we" not in words, len(units) == 1, len(words)
+    return not is_outside, not units, "not" in words, "we" not in words, len(units) == 1, len(words)
 
 
 def _units(statements: Iterable[Statement]) -> set[str]:
@@ -136,16 +141,18 @@ def _keeping(policy: Policy) -> Iterator[Answer]:
     """The sentence itself says it best, with what it is about and from when it counts."""
     quotes = [remark.quote for remark in policy.remarks if remark.kind == "retention"]
     if quotes:
-        opening = f"One of {len(quotes)} sentences on it says:" if quotes[1:] else "It says:"
-        yield Answer("Kept how long?", opening, (quotes[0],))
+        shown = dict.fromkeys([quotes[0], *[quote for quote in quotes if _PERIOD.search(quote)][:1]])
+        count = "One" if len(shown) == 1 else "Two"
+        opening = "It says:" if len(shown) == len(quotes) else f"{count} of {len(quotes)} sentences on it:"
+        yield Answer("Kept how long?", opening, tuple(shown))
 
 
 def _opting_out(policy: Policy) -> Iterator[Answer]:
     every = [remark for remark in policy.remarks if remark.kind == "opt-out"]
     offers = [remark for remark in every if remark.about or remark.link] or every[:1]
     shown: dict[object, Remark] = {}
-    for remark in sorted(offers, key=lambda each: (not each.about, not each.link)):
-        if not any(set(remark.about) <= set(other.about) for other in shown.values()):
+    for remark in sorted(offers, key=lambda each: not each.about):
+        if not shown or not {name for other in shown.values() for name in other.about}.issuperset(remark.about):
             shown.setdefault(remark.link or remark.quote, remark)
     for remark in list(shown.values())[:_MOST_OPT_OUTS]:
         what = listing("a sale" if (name,) == _SALE else VOCABULARY.label(name) for name in remark.about)

@@ -105,16 +105,27 @@ class Reasons(Explanation):
         if found.capped:
             return self._why_capped()
         if found.decided_by == "rule" and found.rule:
-            return self._breaches.reason(found.rule)
+            return self._breaches.reason(found.rule) + self._on_choices_not_found(found.rule)
         if self.verdict == "block" and (words := self._tipping_words()):
             if set(words) & (_broad_words(self._case.weights.held) - _broad_words(self._case.statements)):
                 return "It may not be worth it: that depends on what the service does with what it already has."
+            if self.origin == "prose":
+                return f"It may not be worth it: {wording.left_open(words)}. {wording.NO_CHOICE_FOUND}"
             return f"It may not be worth it, whatever you decline: {wording.left_open(words)}."
+        if self.verdict == "block" and self.origin == "prose":
+            return f"What was read of it is not worth it. {wording.NO_CHOICE_FOUND}"
         if self.origin == "prose" and (declined := list(dict.fromkeys(self._declining.words.values()))):
             return f"Decline {listing(declined, MOST_ITEMS)}. Then what was read of it is worth it."
         if (policy := self._case.policy) and self.verdict != "limit" and not optional_terms(policy.statements):
             return wording.WEIGHED_WITH_NO_CHOICE[self.verdict]
         return wording.WEIGHED[self.verdict]
+
+    def _on_choices_not_found(self, rule: Rule) -> str:
+        """A reader of prose can tell that it found no way to refuse, and not that there is none."""
+        if self.origin != "prose" or self.verdict != "block" or not self._case.policy:
+            return ""
+        behind = self._arbiter.matcher.statements_behind(rule, self._case.policy)
+        return f" {wording.NO_CHOICE_FOUND}" if behind and not optional_terms(behind) else ""
 
     @cached_property
     def _risks(self) -> Risks:

@@ -185,7 +185,8 @@ def _sells_data(clause: Clause) -> bool:
 
 def _is_called_selling(verb: Mark, clause: Clause) -> bool:
     """As in "some laws treat our cookies as selling" and "this may amount to selling"."""
-    return clause.words(verb.end - 2, verb.end) in (["as", "sell"], ["to", "sell"]) and verb.end - verb.start > 2
+    ends_in_selling = clause.words(verb.end - 1, verb.end) == ["sell"]
+    return ends_in_selling and any(mark.end == verb.end for mark in clause.of("cue", "deemed"))
 
 
 def _is_in_doubt(verb: Mark, clause: Clause) -> bool:

@@ -53,8 +53,14 @@ def mark_categories(blocks: Iterable[Block], text: Text) -> dict[str, Category]:
                         at for mark in sentence.marks if mark.family == "data" for at in range(mark.start + 1, mark.end)
                     }
                     found = [mark for mark in found if mark.start not in inside]
-                    sentence.mark(sorted(sentence.marks + found, key=_place))
+                    kept = [mark for mark in sentence.marks if not any(_is_part(mark, name) for name in found)]
+                    sentence.mark(sorted(kept + found, key=_place))
     return categories
+
+
+def _is_part(mark: Mark, name: Mark) -> bool:
+    """ "Security and Login Data" is what the policy lists under that name, and need not be passwords."""
+    return mark.family == "data" and name.start < mark.start and mark.end <= name.end
 
 
 def _place(mark: Mark) -> int:

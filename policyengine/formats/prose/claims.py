@@ -7,12 +7,17 @@ from typing import Any, Literal
 from policyengine.formats.prose.lexicon import Sentence, small_words
 from policyengine.formats.prose.phrases import Mark, by_family
 from policyengine.model.elements import Choice
+from policyengine.model.knowledge import table
+from policyengine.model.vocabulary import VOCABULARY
 
 Act = Literal["collect", "use", "share", "sell"]
 UNSPECIFIED = "third_parties"
 """The recipient that any more exact one replaces."""
 UNREAD = "other_data"
 """What stands for data that the lexicon has no words for."""
+SALE = "company_revenue"
+GUARDED = frozenset(table("prose/lexicon")["unnamed"]["guarded"])
+SENSITIVE = frozenset(VOCABULARY.expand("data", table("prose/lexicon")["unnamed"]["sensitive"]))
 NOTABLE_PURPOSES = ("advertising", "tracking", "ai_training")
 """A reader wants to know of these even from a sentence that names no data, such as "we show targeted ads"."""
 USES_WITHOUT_DATA = (*NOTABLE_PURPOSES, "marketing_messages")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from policyengine.formats.prose.claims import JOINING, RELATIVES, UNSPECIFIED, Claim, Clause
-from policyengine.formats.prose.lexicon import Sentence
+from policyengine.formats.prose.lexicon import Sentence, small_words
 from policyengine.formats.prose.phrases import Mark, stem
 from policyengine.formats.prose.practices import claim_in
 from policyengine.formats.prose.purposes import by_occasion, by_purpose
@@ -12,6 +12,7 @@ from policyengine.formats.prose.recipients import as_hired, recipients_among
 from policyengine.formats.prose.stance import DIGRESSIONS, asserted, is_about_others, negation_in, practices_in, says_no
 from policyengine.model.elements import CHOICES
 
+_BEFORE = small_words("before")
 _BUYERS = frozenset(["data_brokers", "advertisers"])
 
 
@@ -29,11 +30,18 @@ def claims_in(sentence: Sentence) -> list[Claim]:
                 claims += _affirmed_and_denied(clause, claims[-1] if claims else None)
     if says_no(sentence):
         return [claim.but(is_denied=True) for claim in claims]
+    if _asks_first(sentence, claims):
+        claims = [claim.but(choice="opt-in") for claim in claims]
     if sentence.has("on_device"):
         claims = [claim for claim in claims if claim.is_denied or claim.is_passed_on or "cookie" in claim.data]
     if sentence.has("children"):
         return _for_adults_too(claims)
     return claims
+
+
+def _asks_first(sentence: Sentence, claims: list[Claim]) -> bool:
+    """As in "before we share it, we will ask for your consent"."""
+    return sentence.words[0] in _BEFORE and any(claim.choice == "opt-in" for claim in claims)
 
 
 def _presupposed(sentence: Sentence) -> Claim | None:

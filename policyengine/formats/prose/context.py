@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from policyengine.formats.prose.claims import UNSPECIFIED, Claim
 from policyengine.formats.prose.lexicon import Sentence
 from policyengine.formats.prose.phrases import stem
+from policyengine.formats.prose.ties import within_reach
 from policyengine.model.elements import CHOICES
 
 LONGEST_LABEL = 8
@@ -126,7 +127,7 @@ def after(claim: Claim, previous: Claim, is_next: bool) -> Claim:
     if not claim.act or not refers:
         return claim
     if not claim.data:
-        claim = taking(claim, previous, data=True)
+        claim = taking(claim, within_reach(previous, is_next) if claim.is_passed_on else previous, data=True)
     if previous.is_passed_on and not _is_for_us(claim) and not _is_exact(claim.recipients):
         # "It is used to show ads."
         claim = by_them(claim, previous)
@@ -199,7 +200,7 @@ def answered(question: list[Claim], reply: Sentence) -> list[Claim]:
 
 def _may_be_refused(claim: Claim, offer: Sentence) -> bool:
     """To unsubscribe stops mail and nothing else, and no offer in the next sentence stops what the law demands."""
-    if "regardless" in claim.cues:
+    if "regardless" in claim.cues or (claim.act == "sell" and claim.sentences[-1].has("right")):
         return False
     if offer is claim.sentences[-1]:
         return True

@@ -92,7 +92,7 @@ def _is_agent(recipient: Mark, act: Mark, clause: Clause) -> bool:
     if ("by" in between[-4:] or between[:3] == ["by", "both", "us"]) and "you" not in between:
         return True
     if recipient.name == "service_providers" and not _AT_PROVIDER.isdisjoint(between[-4:]) and "from" not in between:
-        return act.name == "collect"
+        return act.name == "collect" and stem("connection") not in between
     if clause.part(act.end, recipient.start).of("cue", "supplied_thing"):
         return between[-1:] in (["from"], ["by"])
     return len(between) <= 4 and act.name != "collect" and BEFORE_OBJECT.isdisjoint(between)

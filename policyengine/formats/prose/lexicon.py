@@ -16,6 +16,7 @@ NOTHING = "nothing"
 """The name of the phrases that are there only to hide shorter ones."""
 
 _LONGEST_LABEL = 5
+_LONGEST_BARE_LIST = 12
 _NO_CUES = frozenset[str]()
 _WORD_LIST = re.compile(r"\$(\w+)")
 
@@ -28,6 +29,7 @@ def small_words(key: str) -> frozenset[str]:
 _BEFORE_LISTED = small_words("before_listed")
 _AFTER_LISTED = small_words("after_listed")
 _BEFORE_PLACE = small_words("before_place")
+_CHANNEL_LISTS = small_words("before_channels")
 _BEFORE_CHANNEL = small_words("before_channel")
 
 
@@ -162,9 +164,9 @@ def _meant(marks: list[Mark], words: list[str]) -> list[Mark]:
         if mark.family == "data" and not mark.has_gap:
             data_ends_at = max(data_ends_at, mark.end)
         if mark.family == "listed":
-            if mark.start >= data_ends_at and _is_in_list(mark, words):
+            if mark.start >= data_ends_at and _is_in_list(mark, words) and _is_among_data(mark, marks, words):
                 meant.append(mark._replace(family="data"))
-        elif mark.name != NOTHING:
+        elif mark.name != NOTHING and not (mark.name == "advertising_data" and _ends_a_purpose(mark, marks)):
             meant.append(mark)
     return meant
 
@@ -174,6 +176,19 @@ def _ends_within(mark: Mark, false_friend: Mark) -> bool:
     return mark.family == false_friend.family and mark.start < false_friend.start < mark.end <= false_friend.end
 
 
+def _ends_a_purpose(datum: Mark, marks: list[Mark]) -> bool:
+    """In "to tailor the ads that you see", the ads are no data."""
+    return any(mark.name == "advertising" and mark.start < datum.start < mark.end for mark in marks)
+
+
+def _is_among_data(listed: Mark, marks: list[Mark], words: list[str]) -> bool:
+    """Not so in "links to sites, locations and apps that others run"."""
+    if len(words) <= _LONGEST_BARE_LIST or "your" in words or "their" in words:
+        return True
+    others = (mark for mark in marks if mark is not listed)
+    return any(mark.family in ("data", "listed") or mark.name in ("personal", "information") for mark in others)
+
+
 def _is_in_list(mark: Mark, words: list[str]) -> bool:
     """True of "your name, email and age", and not of "by email or phone"."""
     before = words[max(0, mark.start - 7) : mark.start]
@@ -181,6 +196,10 @@ def _is_in_list(mark: Mark, words: list[str]) -> bool:
         return False
     opens = not before or before[-1] in _BEFORE_LISTED
     closes = mark.end == len(words) or words[mark.end] in _AFTER_LISTED
+    if mark.name in ("email", "phone") and not _CHANNEL_LISTS.isdisjoint(
+        earlier := words[max(0, mark.start - 14) : mark.start]
+    ):
+        return opens and closes and ("your" in earlier or "name" in earlier)
     return opens and closes and ("your" in before or _BEFORE_CHANNEL.isdisjoint(before))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from policyengine.formats.prose import lexicon
-from policyengine.formats.prose.claims import NOTABLE_PURPOSES, UNREAD, Claim, Clause
+from policyengine.formats.prose.claims import CONDITIONS, NOTABLE_PURPOSES, UNREAD, Claim, Clause
 from policyengine.formats.prose.clauses import claims_in
 from policyengine.formats.prose.context import (
     LONGEST_LABEL,
@@ -58,13 +58,27 @@ class Memory:
 def claims_in_paragraph(sentences: list[Sentence], place: Place, memory: Memory) -> Iterator[Claim]:
     """Brings `memory` up to the paragraph's end."""
     if place.lead and "right" in place.lead.cues:
-        return iter(())
+        return _sales_among_rights(sentences)
     paragraph = _Paragraph(sentences, place, memory)
     claims = [claim for number, sentence in enumerate(sentences) for claim in paragraph.claims(number, sentence)]
     recent = paragraph.previous if paragraph.since <= _LONGEST_MEMORY else None
     # Within an item, "this information" is the item's. After the list, it is that of all its items.
     memory.recent = together(memory.recent, recent) if recent and place.lead and paragraph.own else recent
     return with_opt_out(claims, sentences) if claims else iter(())
+
+
+def _sales_among_rights(sentences: list[Sentence]) -> Iterator[Claim]:
+    """A list of rights states no practice, but it is where many policies say whether they sell."""
+    for number, sentence in enumerate(sentences):
+        # The item's first words go on from its lead-in, unless they are a label.
+        if (number or ":" in sentence.words) and _says_we_sell(sentence):
+            yield from (claim for claim in claims_in(sentence) if claim.act == "sell")
+
+
+def _says_we_sell(sentence: Sentence) -> bool:
+    verbs = [mark for mark in sentence.by_family.get("act", ()) if mark.name == "sell"]
+    is_ours = any("we" in sentence.words[max(0, verb.start - 4) : verb.end] for verb in verbs)
+    return is_ours and sentence.words[0] not in CONDITIONS and not sentence.has("categories")
 
 
 class _Paragraph:
@@ -75,7 +89,8 @@ class _Paragraph:
         self.memory = memory
         self.section = place.section
         self.has_label = len(sentences) > 1 and _is_label(sentences[0])
-        self.previous = memory.recent
+        is_after_sibling = place.lead is not None and place.is_item and place.lead.is_passed_on
+        self.previous = None if is_after_sibling else memory.recent
         self.own: Claim | None = None
         """What this paragraph itself has spoken of."""
         self.since = 1
@@ -193,8 +208,15 @@ def _item_claims(sentence: Sentence, lead: Claim) -> list[Claim]:
     opening = lead.sentences[-1]
     lists_data = lead.act == "collect" and not lead.data and opening.text.endswith(":") and not opening.has("ways")
     lists_data = lists_data and (lead.mentions_data or opening.has("introduces") or len(opening.words) <= LONGEST_LABEL)
+    if lead.act == "sell" and not lead.data and _lists_what_is_sold(opening):
+        categories = [mark.name for mark in lexicon.find("category", sentence.words)]
+        return [Claim([sentence], data=categories or [UNREAD])]
     is_a_thing = not sentence.text.endswith(":") and _OPENS_NO_THING.isdisjoint(sentence.words[:1])
     return [Claim([sentence], data=[UNREAD] if lists_data and is_a_thing else [])]
+
+
+def _lists_what_is_sold(opening: Sentence) -> bool:
+    return opening.has("categories") and opening.has("introduces") and "recipient" not in opening.by_family
 
 
 def _leans_on(section: Claim, claim: Claim, is_item: bool, has_label: bool) -> bool:

@@ -4,7 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from policyengine.formats.prose import Kind, conditions, lexicon, pages
+from policyengine.formats.prose import Kind, lexicon, offers, pages
 from policyengine.formats.prose.bank_form import bank_form_in
 from policyengine.formats.prose.categories import mark_categories
 from policyengine.formats.prose.claims import Claim
@@ -14,6 +14,7 @@ from policyengine.formats.prose.pdf import from_pdf
 from policyengine.formats.prose.records import with_records
 from policyengine.formats.prose.refusals import NOT_ENGLISH, is_english, not_a_policy
 from policyengine.formats.prose.remarks import remarks_on
+from policyengine.formats.prose.retentions import retentions_in
 from policyengine.formats.prose.rows import without_rows_that_say_no
 from policyengine.formats.prose.sections import claims_of
 from policyengine.formats.prose.statements import statements_from
@@ -65,7 +66,7 @@ def read_policy(document: Document, kind: Kind) -> Policy:
     text = lexicon.without_marks(text, form.sentences) if form.sentences else text
     categories = mark_categories(blocks, text)
     claims = [*claims_of(blocks, text), *form.claims]
-    opt_outs, retentions = list(conditions.opt_outs(text)), list(conditions.retentions(sentences))
+    opt_outs, retentions = list(offers.opt_outs(text)), list(retentions_in(sentences))
     statements = statements_from(claims, categories, opt_outs, retentions) or _nothing_collected(claims)
     if cause := why_no_policy(text, claims, statements):
         raise document.failure(not_a_policy(cause), 1)

@@ -13,6 +13,7 @@ from policyengine.formats.prose.lexicon import small_words
 from policyengine.formats.prose.phrases import Mark, stem
 
 _SUPPLIED = small_words("supplied")
+_SITES = small_words("sites")
 _SUPPLYING = small_words("supplying")
 _NOT_A_COMPANY = small_words("not_a_company")
 _AFTER_COMPANY = small_words("after_company")
@@ -29,13 +30,19 @@ def not_sources(clause: Clause) -> list[Mark]:
     sources, is_in_source = set(), False
     for index, word in enumerate(words, start=clause.start):
         is_from = word == "from" or (word == "by" and not _SUPPLIED.isdisjoint(clause.words(index - 1, index)))
-        if is_from and not starts.isdisjoint(range(index + 1, index + 5)) and _is_of_data(index, clause):
+        # "From the sites and apps of our partners"
+        reach = 9 if is_from and "of" in clause.words(index + 2, index + 7) and _is_their_site(index, clause) else 5
+        if is_from and not starts.isdisjoint(range(index + 1, index + reach)) and _is_of_data(index, clause):
             is_in_source = True
         elif index in sharing:
             is_in_source = False
         if is_in_source:
             sources.add(index)
     return [mark for mark in recipients if mark.start not in sources]
+
+
+def _is_their_site(place: int, clause: Clause) -> bool:
+    return not _SITES.isdisjoint(clause.words(place + 1, place + 3)) and "our" not in clause.words(place + 1, place + 2)
 
 
 def _is_of_data(place: int, clause: Clause) -> bool:

@@ -1,16 +1,18 @@
 """The sentences that a person would want to see, though they state no practice that was read."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from urllib.parse import urljoin
 
 from policyengine.formats.native.drafts import LINK_SCHEMES
-from policyengine.formats.prose.claims import NEAR, NOTABLE_PURPOSES, UNREAD, Claim, Clause
-from policyengine.formats.prose.conditions import OptOut, Retention
+from policyengine.formats.prose.claims import NEAR, NOTABLE_PURPOSES, SALE, UNREAD, Claim, Clause
 from policyengine.formats.prose.lexicon import Sentence, Text
+from policyengine.formats.prose.offers import OptOut
+from policyengine.formats.prose.retentions import Retention, speaks_of_keeping
 from policyengine.formats.prose.stance import DIGRESSIONS
-from policyengine.formats.prose.statements import SALE
 from policyengine.model.policy import Remark
 
+_MOST_STEPS = 2
 _NO_SALE = (*DIGRESSIONS, "negation", "others", "aggregate", "categories", "children")
 """With one of these cues, a sentence that speaks of selling admits to none."""
 
@@ -20,12 +22,44 @@ def remarks_on(
 ) -> Iterator[Remark]:
     """Of each kind, the one most worth showing comes first."""
     yield from _denials(sorted((claim for claim in claims if claim.is_denied), key=_narrowness))
-    for offer in sorted(opt_outs, key=lambda each: (not each.is_instruction, not each.is_for_all)):
-        yield Remark("opt-out", offer.sentence.text, tuple(offer.purposes), _address(offer.link, source))
-    for retention in sorted(retentions, key=lambda each: (not each.is_general_rule, bool(each.data))):
-        yield Remark("retention", retention.sentence.text)
+    lists = _lists_in(text)
+    for offer in sorted(opt_outs, key=_obscurity):
+        quote = _with_its_list(offer.sentence, lists)
+        yield Remark("opt-out", quote, tuple(offer.purposes), _address(offer.link, source))
+    ranked = sorted(retentions, key=lambda each: (not each.is_general_rule, bool(each.data)))
+    yield from (Remark("retention", each.sentence.text) for each in ranked)
+    for sentences in text.values():
+        yield from (Remark("retention", each.text) for each in sentences if speaks_of_keeping(each))
     yield from _unclear_sales(text, claims)
     yield from _unread(claims)
+
+
+def _obscurity(offer: OptOut) -> tuple[bool, ...]:
+    """Best is the service's own way, open to everyone, in a sentence that tells where to find it."""
+    is_usable = offer.is_instruction and offer.names_a_way
+    return (
+        not is_usable,
+        not offer.is_for_all,
+        offer.sentence.has("ad_industry"),
+        not offer.link,
+        not offer.is_instruction,
+    )
+
+
+def _lists_in(text: Text) -> dict[Sentence, list[str]]:
+    """The first items under each offer to opt out that ends in a colon."""
+    passages = list(text)
+    lists = {}
+    for number, passage in enumerate(passages):
+        if passage.text.endswith(":") and text[passage][-1].has("opt_out"):
+            following = passages[number + 1 : number + 1 + _MOST_STEPS]
+            steps = takewhile(lambda each: each.depth > 0, following)
+            lists[text[passage][-1]] = [text[each][0].text for each in steps if text[each]]
+    return lists
+
+
+def _with_its_list(sentence: Sentence, lists: dict[Sentence, list[str]]) -> str:
+    return " … ".join([sentence.text, *lists.get(sentence, ())])
 
 
 def _narrowness(denial: Claim) -> tuple[bool, bool, int]:

@@ -96,6 +96,9 @@ class _Reader:
         if passage.depth > lead.depth:
             return True
         last = lead.claim.sentences[-1]
+        if passage.depth == lead.depth and passage.text[:1].islower() and _breaks_off(last):
+            # The page has lost the indent of a list within a list.
+            return True
         opens_list = last.text.endswith(":") or (last.has("introduces") and len(sentences[0].words) <= LONGEST_LABEL)
         if passage.depth < lead.depth or lead.depth or lead.has_marked_items or not opens_list:
             return False
@@ -148,7 +151,7 @@ class _Reader:
             self.headings[-1].paragraphs += 1
         claims = list(self._sentences(sentences, lead, is_item=passage.depth > 0))
         points_below = last.has("introduces") and not last.has("aside")
-        is_unfinished = last.text[-1:].isalpha() and (last.has("right") or not _BEFORE_LIST.isdisjoint(last.words[-1:]))
+        is_unfinished = _breaks_off(last) or (last.text[-1:].isalpha() and last.has("right"))
         opens_list = last.text.endswith(":") or is_unfinished or (points_below and not passage.depth)
         if opens_list or passage.depth:
             ending = [claim for claim in claims if claim.sentences[-1] is last]
@@ -173,6 +176,11 @@ class _Reader:
     def _sentences(self, sentences: list[Sentence], lead: Claim | None, is_item: bool = False) -> Iterator[Claim]:
         is_off_topic = lead is None and bool(self.headings) and self.headings[-1].is_off_topic
         return claims_in_paragraph(sentences, Place(self._section(), lead, is_item, is_off_topic), self.memory)
+
+
+def _breaks_off(sentence: Sentence) -> bool:
+    """As "we share it with our partners to" does."""
+    return sentence.text[-1:].isalpha() and not _BEFORE_LIST.isdisjoint(sentence.words[-1:])
 
 
 def _heading_of(passage: Passage, sentences: list[Sentence]) -> _Heading:

@@ -16,6 +16,8 @@ from policyengine.formats.prose.lexicon import Sentence, small_words
 from policyengine.formats.prose.phrases import Mark
 
 DIGRESSIONS = ("right", "aside", "definition", "opt_out")
+_LONGEST_LABEL = 16
+_SUBJECT_WITHIN = 5
 _EMPHATIC = small_words("emphatic")
 _AUXILIARIES = small_words("auxiliaries")
 _USERS = small_words("users")
@@ -89,10 +91,21 @@ def _is_the_users(act: Mark, words: list[str]) -> bool:
         # "We let you choose to share", but not "we need you to provide".
         return True
     if act.name == "share" and nearby[-1:] == ["to"]:
+        if _is_users_aim(act, words):
+            return True
         # "You may want to share"
         nearby = nearby[:-1]
     before = [word for word in nearby if word not in _AUXILIARIES]
     return before[-1:] == ["you"] and (len(before) == 1 or before[-2] not in BEFORE_OBJECT)
+
+
+def _is_users_aim(act: Mark, words: list[str]) -> bool:
+    """As in "to share a page, you sign in"."""
+    opens = act.start == 1 or (act.start <= 4 and words[act.start - 2] in (",", "order"))
+    if not opens or "," not in words[act.end :]:
+        return False
+    comma = words.index(",", act.end)
+    return words[comma + 1 : comma + 2] == ["you"] and "we" not in words
 
 
 def _denied_of_something_else(sentence: Sentence) -> Iterator[Mark]:
@@ -192,6 +205,12 @@ def practices_in(whole: Clause) -> Iterator[Clause]:
     if not digressions:
         yield whole
         return
+    if (label_ends := _end_of_label(whole)) and digressions[0].start < label_ends:
+        # "Right to opt out: we sell…"
+        rest = whole.part(label_ends, whole.end)
+        if rest.of("act", "sell") and "we" in rest.words(label_ends, label_ends + _SUBJECT_WITHIN):
+            yield from practices_in(rest)
+            return
     first = digressions[0]
     before = whole.part(0, first.start)
     opening, last_word = whole.words(0, 1), whole.words(first.start - 1, first.start)
@@ -229,6 +248,11 @@ def practices_in(whole: Clause) -> Iterator[Clause]:
             named = whole.part(0, turn.start).of("data") if refers_back else []
             yield Clause(rest.sentence, rest.start, rest.end, named + rest.marks)
             return
+
+
+def _end_of_label(whole: Clause) -> int:
+    opening = whole.words(0, whole.start + _LONGEST_LABEL)
+    return opening.index(":") + 1 if ":" in opening and not whole.start else 0
 
 
 def _tells_a_practice(definition: Mark, whole: Clause) -> bool:

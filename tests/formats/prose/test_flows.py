@@ -179,7 +179,7 @@ def test_a_banks_form_gives_the_rows_that_say_yes(name):
         "postcode | current | ours",
         "personal_information | account_management current | service_providers",
         "credit_score | admin | same | opt-out",
-        "personal_information | marketing_messages | other_recipient",
+        "personal_information_2 | marketing_messages | other_recipient",
     ]
 
 
@@ -189,9 +189,8 @@ def answer_to(question, text):
 
 def test_the_general_rule_on_keeping_is_quoted_before_a_special_case():
     rule = "As a rule, we keep information for as long as we need it."
-    assert answer_to("Kept how long?", f"We keep your personal data for one year after a survey. {rule}").quotes == (
-        rule,
-    )
+    case = "We keep your personal data for one year after a survey."
+    assert answer_to("Kept how long?", f"{case} {rule}").quotes == (rule, case)
 
 
 def test_the_services_own_general_denial_is_quoted():

@@ -1,12 +1,11 @@
-"""What a policy says once, for all of its practices: where to opt out, and how long data is kept."""
+"""What a policy says on how long data is kept."""
 
 import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from policyengine.formats.prose.claims import CONDITIONS
-from policyengine.formats.prose.lexicon import Sentence, Text, find, small_words
-from policyengine.formats.prose.passages import Link
+from policyengine.formats.prose.lexicon import Sentence, find, small_words
 from policyengine.formats.prose.phrases import stem
 from policyengine.model.knowledge import table
 from policyengine.model.vocabulary import VOCABULARY
@@ -17,27 +16,7 @@ _GRACE_DAYS = 180
 _LONGEST_PLAIN_PERIOD = 40
 _SUBJECT_WITHIN = 6
 _BEFORE_PERIOD = small_words("before_period")
-_INSTRUCTING = small_words("instructing")
 _NOT_A_PERIOD = small_words("not_a_period")
-_REFUSABLE = frozenset(
-    ["advertising", "tracking", "marketing_messages", "telemarketing", "ai_training", "profiling", "company_revenue"]
-)
-
-
-class OptOut(NamedTuple):
-    """A sentence that tells how to refuse something."""
-
-    sentence: Sentence
-    purposes: list[str]
-    link: str | None
-    is_for_all: bool
-    """It is not put as a legal right, or as for the residents of some place."""
-
-    @property
-    def is_instruction(self) -> bool:
-        words = self.sentence.words
-        is_denied = self.sentence.has("negation") and words[0] not in CONDITIONS
-        return not _INSTRUCTING.isdisjoint(words) and not is_denied and not self.sentence.has("see_section")
 
 
 class Retention(NamedTuple):
@@ -62,38 +41,7 @@ class Retention(NamedTuple):
         return terms.index(VOCABULARY.retention_of(self.period)), self.period
 
 
-def opt_outs(text: Text) -> Iterator[OptOut]:
-    regional_level = 0  # That of a heading such as "California residents", for as long as it holds.
-    is_under_rights = False
-    for passage, sentences in text.items():
-        if passage.heading and (not regional_level or passage.heading <= regional_level):
-            regional_level = passage.heading if any(sentence.has("regional") for sentence in sentences) else 0
-        if not passage.depth:
-            is_under_rights = passage.text.endswith(":") and _is_for_some(sentences[-1])
-        offers = [sentence for sentence in sentences if "opt_out" in sentence.cues and not sentence.has("no_opt_out")]
-        if offers and not passage.heading:
-            is_for_some = bool(regional_level) or (is_under_rights and passage.depth > 0)
-            links = [link for link in passage.all_links()[:20] if not link.address.startswith("#")]
-            yield from (_opt_out(offer, links, is_for_some) for offer in offers if not offer.text.isupper())
-
-
-def _is_for_some(sentence: Sentence) -> bool:
-    return sentence.has("right") or sentence.has("regional")
-
-
-def _opt_out(offer: Sentence, links: list[Link], is_among_rights: bool) -> OptOut:
-    purposes = [name for name in offer.names("purpose") if name in _REFUSABLE]
-    if offer.does("sell") or offer.has("sale"):
-        purposes.append("company_revenue")
-    is_unsubscribing = offer.has("mail")
-    if is_unsubscribing and not purposes:
-        purposes.append("marketing_messages")
-    link = next((link.address for link in links if link.words and link.words in offer.text), None)
-    # A link to unsubscribe is in everyone's mail, wherever the policy mentions it.
-    return OptOut(offer, purposes, link, not _is_for_some(offer) and (is_unsubscribing or not is_among_rights))
-
-
-def retentions(sentences: Iterable[Sentence]) -> Iterator[Retention]:
+def retentions_in(sentences: Iterable[Sentence]) -> Iterator[Retention]:
     for sentence in sentences:
         if not ("keeping" in sentence.cues or sentence.does("keep")) or sentence.has("right"):
             continue
@@ -109,6 +57,15 @@ def retentions(sentences: Iterable[Sentence]) -> Iterator[Retention]:
             periods = [each if isinstance(each, str) or each > _GRACE_DAYS else "stated_purpose" for each in periods]
         if periods and not is_denied and (data or _is_about_all_data(sentence)):
             yield max((Retention(sentence, data, period) for period in periods), key=lambda each: each.rank)
+
+
+def speaks_of_keeping(sentence: Sentence) -> bool:
+    """Whether it tells how long some data is kept, even in words that give no period to go by."""
+    if not (sentence.has("retaining") and (sentence.has("how_long") or "retention" in sentence.by_family)):
+        return False
+    names_data = "data" in sentence.by_family or sentence.has("personal") or sentence.has("information")
+    is_told = (names_data or "we" in sentence.words) and sentence.text.endswith((".", ":"))
+    return is_told and sentence.cues.isdisjoint(["right", "one_cookie", "aggregate", "children"])
 
 
 def _is_about_all_data(sentence: Sentence) -> bool:
