@@ -106,31 +106,38 @@ class Reasons(Explanation):
             return self._why_capped()
         if found.decided_by == "rule" and found.rule:
             return self._breaches.reason(found.rule) + self._on_choices_not_found(found.rule)
-        if self.verdict == "block" and (words := self._tipping_words()):
+        if self.verdict == "block" and (words := self._tipping_words):
             if set(words) & (_broad_words(self._case.weights.held) - _broad_words(self._case.statements)):
                 return "It may not be worth it: that depends on what the service does with what it already has."
             if self.origin == "prose":
-                return f"It may not be worth it: {wording.left_open(words)}. {wording.NO_CHOICE_FOUND}"
+                return f"It may not be worth it: {wording.left_open(words)}. {self._no_choice_found}"
             return f"It may not be worth it, whatever you decline: {wording.left_open(words)}."
         if self.verdict == "block" and self.origin == "prose":
-            return f"What was read of it is not worth it. {wording.NO_CHOICE_FOUND}"
+            return f"What was read of it is not worth it. {self._no_choice_found}"
         if self.origin == "prose" and (declined := list(dict.fromkeys(self._declining.words.values()))):
             return f"Decline {listing(declined, MOST_ITEMS)}. Then what was read of it is worth it."
         if (policy := self._case.policy) and self.verdict != "limit" and not optional_terms(policy.statements):
             return wording.WEIGHED_WITH_NO_CHOICE[self.verdict]
         return wording.WEIGHED[self.verdict]
 
-    def _on_choices_not_found(self, rule: Rule) -> str:
+    @property
+    def _no_choice_found(self) -> str:
         """A reader of prose can tell that it found no way to refuse, and not that there is none."""
+        remarks = self._case.policy.remarks if self._case.policy else ()
+        has_offers = any(remark.kind == "opt-out" for remark in remarks)
+        return wording.CHOICES_IN_DOUBT if has_offers else wording.NO_CHOICE_FOUND
+
+    def _on_choices_not_found(self, rule: Rule) -> str:
         if self.origin != "prose" or self.verdict != "block" or not self._case.policy:
             return ""
         behind = self._arbiter.matcher.statements_behind(rule, self._case.policy)
-        return f" {wording.NO_CHOICE_FOUND}" if behind and not optional_terms(behind) else ""
+        return f" {self._no_choice_found}" if behind and not optional_terms(behind) else ""
 
     @cached_property
     def _risks(self) -> Risks:
         return Risks(self._arbiter.derivation, self._everything, self._case.weights)
 
+    @cached_property
     def _tipping_words(self) -> list[BroadWords]:
         """The broad words behind the costliest doubtful action, if all that is sure is within the tolerance.
 
@@ -235,11 +242,13 @@ class Reasons(Explanation):
             QuotedStatement(each.line, wording.summary(each), quotes_of(each, policy)) for each in shown[:_MOST_QUOTED]
         )
 
-    def _weight(self, statement: Statement) -> tuple[bool, float]:
-        """A block is owed to what cannot be declined."""
+    def _weight(self, statement: Statement) -> tuple[bool, bool, float]:
+        """A block is owed to what cannot be declined, and first to the words that its reason names."""
         derivation = self._arbiter.derivation
         is_behind = self.verdict != "block" or not optional_terms([statement])
-        return is_behind, self._case.weights.cost(derivation.clauses(derivation.inputs.of([statement])))
+        named = set(self._tipping_words) if self.verdict == "block" else set()
+        is_named = len(named) > 1 and named <= _broad_words([statement])
+        return is_behind, is_named, self._case.weights.cost(derivation.clauses(derivation.inputs.of([statement])))
 
     @cached_property
     def _everything(self) -> tuple[Statement, ...]:

@@ -21,7 +21,8 @@ WEIGHED_WITH_NO_CHOICE: Mapping[Verdict, str] = {
     "accept": "It is worth it.",
     "block": "It is not worth it, and nothing optional was found in it.",
 }
-NO_CHOICE_FOUND = "No way to refuse what counts most was found that holds for everyone."
+NO_CHOICE_FOUND = "No way to opt out was found."
+CHOICES_IN_DOUBT = "The ways to opt out that were found may not be enough, or hold for everyone."
 
 _LINKS: Mapping[Axis, str] = {"purpose": "for ", "recipient": "to ", "retention": ""}
 _TELLS_ITS_OWN_DOUBT = r"\b(?:that|which|whatever) (?:it|the table) "

@@ -53,14 +53,11 @@ def mark_categories(blocks: Iterable[Block], text: Text) -> dict[str, Category]:
                         at for mark in sentence.marks if mark.family == "data" for at in range(mark.start + 1, mark.end)
                     }
                     found = [mark for mark in found if mark.start not in inside]
-                    kept = [mark for mark in sentence.marks if not any(_is_part(mark, name) for name in found)]
+                    # "Security and Login Data" is what the policy lists under that name, and need not be passwords.
+                    parts = {at for name in found for at in range(name.start + 1, name.end)}
+                    kept = [mark for mark in sentence.marks if mark.family != "data" or mark.start not in parts]
                     sentence.mark(sorted(kept + found, key=_place))
     return categories
-
-
-def _is_part(mark: Mark, name: Mark) -> bool:
-    """ "Security and Login Data" is what the policy lists under that name, and need not be passwords."""
-    return mark.family == "data" and name.start < mark.start and mark.end <= name.end
 
 
 def _place(mark: Mark) -> int:

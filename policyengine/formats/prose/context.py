@@ -73,7 +73,7 @@ def under_lead(claim: Claim, lead: Claim, is_fragment: bool) -> Claim:
     names_others = _is_exact(claim.recipients) and _is_exact(lead.recipients)
     taken = taking(
         claim,
-        lead,
+        within_reach(lead, is_next=True) if lead.is_passed_on or claim.is_passed_on else lead,
         act=not has_own_act,
         data=not claim.data and not (has_own_act and claim.mentions_data),
         purposes=not claim.purposes and not names_others and is_fragment,
@@ -110,7 +110,8 @@ def after(claim: Claim, previous: Claim, is_next: bool) -> Claim:
     # "We hire vendors. Examples include analyzing data."
     gives_errands = previous.is_passed_on and not claim.says_we and claim.sentences[-1].words[0] == stem("example")
     if spells_out or gives_errands or (not claim.act and claim.purposes and refers):
-        taken = taking(claim, previous, act=True, data=not claim.data, purposes=not claim.purposes, recipients=True)
+        reached = within_reach(previous, is_next) if previous.is_passed_on else previous
+        taken = taking(claim, reached, act=True, data=not claim.data, purposes=not claim.purposes, recipients=True)
         return taken.but(choice=previous.choice)
     if (
         "those" in claim.cues

@@ -19,19 +19,17 @@ class Coverage:
 
     def __init__(self, flows: list[Flow], denials: list[Claim], categories: Mapping[str, Category]) -> None:
         self._categories = categories
-        named = {member for flow in flows for key in flow.claim.data for member in self._members(key)}
+        keys = {key for flow in flows for key in flow.claim.data}
+        named = {member for key in keys for member in self._members(key)}
         denies_precise = any(_PRECISE in denial.data and not denial.is_passed_on for denial in denials)
         self._names_precise = _PRECISE in named
         self._is_location_coarse = not self._names_precise and (_COARSE in named or denies_precise)
-        self._collected: dict[str, Choice] = {}
-        for flow in flows:
-            for unit in self._units(flow.claim.data) if flow.recipient == OURS else ():
-                if self._collected.get(unit) != "always":
-                    self._collected[unit] = "opt-in" if flow.claim.choice == "opt-in" else "always"
-        for flow in flows:
-            for unit in self._units(flow.claim.data) if flow.recipient != OURS else ():
-                self._collected.setdefault(unit, "always")
-        self._collected.pop(UNREAD, None)
+        own = [flow.claim for flow in flows if flow.recipient == OURS]
+        self._collected = self._units(keys) - {UNREAD}
+        asked_for = self._units({key for claim in own if claim.choice == "opt-in" for key in claim.data})
+        self._optional = asked_for - self._units(
+            {key for claim in own if claim.choice != "opt-in" for key in claim.data}
+        )
         self._never_sold = self._denied(denials, ("sell", "share"))
         self._never_shared = self._denied([each for each in denials if "exception" not in each.cues], ("share",))
         lists = [flow.claim for flow in flows if SALE in flow.purposes and _lists_categories(flow.claim)]
@@ -87,18 +85,17 @@ class Coverage:
             yield [Broad(_POSTED["words"], tuple(_POSTED["covers"]))], "opt-in"
             return
         if "sensitive" in flow.claim.cues and "personal" not in flow.claim.cues:
-            words, units = "sensitive information", self._collected.keys() & SENSITIVE
+            words, units = "sensitive information", self._collected & SENSITIVE
             if not units and SALE in flow.purposes:
                 # It has some, though it does not say which.
                 yield [Broad(words, ("sensitive",))], "always"
                 return
         else:
-            words, units = "personal information", self._collected.keys() - self._held_back(flow, is_spelt_out=False)
+            words, units = "personal information", self._collected - self._held_back(flow, is_spelt_out=False)
             is_list_whole = UNREAD not in self._listed_as_sold and not units.isdisjoint(self._listed_as_sold)
             if SALE in flow.purposes and is_list_whole and not flow.is_outright_sale:
                 units &= self._listed_as_sold
-        always = tuple(sorted(unit for unit in units if self._collected[unit] == "always"))
-        optional = tuple(sorted(unit for unit in units if self._collected[unit] == "opt-in"))
+        always, optional = tuple(sorted(units - self._optional)), tuple(sorted(units & self._optional))
         if always or not units:
             yield [Broad(words, always or (UNREAD,))], "always"
         if optional and (flow.is_for_others or not always):

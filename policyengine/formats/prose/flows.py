@@ -50,11 +50,9 @@ class Flow(NamedTuple):
         """As opposed to sharing for ads, which some laws call a sale."""
         if self.recipient == "data_brokers":
             return True
-        is_for_ads = "advertising" in self.purposes or "tracking" in self.purposes
-        is_so_called = any(
-            sentence.has("deemed") or _IN_QUOTES.search(sentence.text) for sentence in self.claim.sentences
-        )
-        return SALE in self.purposes and not is_for_ads and not is_so_called
+        if SALE not in self.purposes or "advertising" in self.purposes or "tracking" in self.purposes:
+            return False
+        return not any(each.has("deemed") or _IN_QUOTES.search(each.text) for each in self.claim.sentences)
 
 
 def flows_in(claims: list[Claim]) -> list[Flow]:

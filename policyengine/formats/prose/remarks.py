@@ -8,7 +8,7 @@ from policyengine.formats.native.drafts import LINK_SCHEMES
 from policyengine.formats.prose.claims import NEAR, NOTABLE_PURPOSES, SALE, UNREAD, Claim, Clause
 from policyengine.formats.prose.lexicon import Sentence, Text
 from policyengine.formats.prose.offers import OptOut
-from policyengine.formats.prose.retentions import Retention, speaks_of_keeping
+from policyengine.formats.prose.retentions import Retention, says_how_long
 from policyengine.formats.prose.stance import DIGRESSIONS
 from policyengine.model.policy import Remark
 
@@ -28,8 +28,8 @@ def remarks_on(
         yield Remark("opt-out", quote, tuple(offer.purposes), _address(offer.link, source))
     ranked = sorted(retentions, key=lambda each: (not each.is_general_rule, bool(each.data)))
     yield from (Remark("retention", each.sentence.text) for each in ranked)
-    for sentences in text.values():
-        yield from (Remark("retention", each.text) for each in sentences if speaks_of_keeping(each))
+    on_keeping = [each for sentences in text.values() for each in sentences if "retaining" in each.cues]
+    yield from (Remark("retention", each.text) for each in on_keeping if says_how_long(each))
     yield from _unclear_sales(text, claims)
     yield from _unread(claims)
 

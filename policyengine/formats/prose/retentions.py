@@ -59,9 +59,9 @@ def retentions_in(sentences: Iterable[Sentence]) -> Iterator[Retention]:
             yield max((Retention(sentence, data, period) for period in periods), key=lambda each: each.rank)
 
 
-def speaks_of_keeping(sentence: Sentence) -> bool:
-    """Whether it tells how long some data is kept, even in words that give no period to go by."""
-    if not (sentence.has("retaining") and (sentence.has("how_long") or "retention" in sentence.by_family)):
+def says_how_long(sentence: Sentence) -> bool:
+    """Whether a sentence on keeping data tells for how long, even in words that give no period to go by."""
+    if not (sentence.has("how_long") or "retention" in sentence.by_family):
         return False
     names_data = "data" in sentence.by_family or sentence.has("personal") or sentence.has("information")
     is_told = (names_data or "we" in sentence.words) and sentence.text.endswith((".", ":"))

@@ -1,6 +1,5 @@
 """A verdict follows the worst statement, so the gravest data goes to others only where the words tie it to the act."""
 
-from collections.abc import Iterator
 from functools import cache
 
 from policyengine.formats.prose import lexicon
@@ -13,6 +12,7 @@ _FORMS_OF_BE = small_words("forms_of_be")
 _MODALS = small_words("main_verbs")
 _OF_DATA = ("personal", "information", "sensitive", "referring")
 _LONGEST_CLAUSE = 100
+_MOST_SENTENCES = 2
 _BEFORE_EXAMPLE = 5
 
 
@@ -21,21 +21,23 @@ def _is_grave(key: str) -> bool:
     return not lexicon.units_of(key).isdisjoint(GUARDED | SENSITIVE)
 
 
-def tied(claim: Claim) -> Iterator[Claim]:
+def tied(claim: Claim) -> list[Claim]:
     """The claim without grave data that its sentences only mention. That counts as data that the service has."""
     goes_to_others = claim.is_passed_on and not claim.is_denied and claim.recipients != ["service_providers"]
-    grave = [key for key in claim.data if goes_to_others and _is_grave(key)]
+    if not goes_to_others or not any(map(_is_grave, claim.data)):
+        return [claim]
+    grave = list(filter(_is_grave, claim.data))
     loose = [key for key in grave if not _is_tied(key, claim)]
-    if loose:
-        yield claim.but(act="collect", data=loose, purposes=[], recipients=[])
-    unaddressed = [key for key in grave if key not in loose and _is_inventory(claim)]
-    if unaddressed:
-        yield claim.but(data=unaddressed, purposes=[], recipients=[_ELSEWHERE])
+    unaddressed = [key for key in grave if key not in loose] if _is_inventory(claim) else []
     rest = [key for key in claim.data if key not in loose and key not in unaddressed]
-    if rest == claim.data:
-        yield claim
-    elif rest or not unaddressed:
-        yield claim.but(data=rest, also_collects=claim.also_collects and bool(rest))
+    parts = []
+    if loose:
+        parts.append(claim.but(act="collect", data=loose, purposes=[], recipients=[]))
+    if unaddressed:
+        parts.append(claim.but(data=unaddressed, purposes=[], recipients=[_ELSEWHERE]))
+    if rest or not unaddressed:
+        parts.append(claim.but(data=rest, also_collects=claim.also_collects and bool(rest)))
+    return parts
 
 
 def _is_inventory(claim: Claim) -> bool:
@@ -61,13 +63,20 @@ def _is_tied(key: str, claim: Claim) -> bool:
         if sentence.has("statute"):
             continue
         if sentence is not claim.sentences[-1]:
-            if claim.is_given or claim.purposes or claim.recipients != [UNSPECIFIED]:
+            is_aimed = claim.is_given or claim.purposes or claim.recipients != [UNSPECIFIED]
+            if is_aimed and (_is_listed(sentence) or not _is_gathered(claim)):
                 return True
         elif _is_fragment(sentence) or any(
             _is_object(mark, sentence) for mark in sentence.by_family["data"] if mark.name == key
         ):
             return True
     return not naming
+
+
+def _is_gathered(claim: Claim) -> bool:
+    """Its data comes from many sentences that each tell of something else, as in a table's long cell."""
+    telling = [each for each in claim.sentences if "data" in each.by_family and not _is_listed(each)]
+    return claim.act != "sell" and len(telling) > _MOST_SENTENCES
 
 
 def _is_fragment(sentence: Sentence) -> bool:
@@ -157,7 +166,15 @@ def within_reach(earlier: Claim, is_next: bool) -> Claim:
     """What "this information" hands to others: of grave data, only that in the sentence or list just before."""
     if not any(map(_is_grave, earlier.data)):
         return earlier
-    near = [each for each in earlier.sentences if each is earlier.sentences[-1] or "we" not in each.words]
+    near = [each for each in earlier.sentences if each is earlier.sentences[-1] or _is_listed(each)]
     named = {key for sentence in near for key in sentence.names("data")} if is_next else set()
     data = [key for key in earlier.data if key in named or not _is_grave(key)]
     return earlier.but(data=data or earlier.data)
+
+
+def _is_listed(sentence: Sentence) -> bool:
+    """As opposed to a whole sentence, with a subject of its own."""
+    verbs = sentence.by_family.get("act", ())
+    return "we" not in sentence.words and not (
+        sentence.text.endswith(".") and any(0 < verb.start <= 3 for verb in verbs)
+    )

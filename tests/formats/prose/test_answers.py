@@ -4,7 +4,7 @@ import pytest
 
 from policyengine import Engine
 from policyengine.engine.overview import overview
-from policyengine.engine.wording import NO_CHOICE_FOUND
+from policyengine.engine.wording import CHOICES_IN_DOUBT, NO_CHOICE_FOUND
 from tests.formats.prose.texts import OPENING, policy_in
 
 ADS = "We share your browsing history and email address with advertisers.\n\n"
@@ -34,7 +34,7 @@ def test_a_setting_for_everyone_makes_ads_optional(offer):
 def test_a_way_out_that_does_not_count_is_not_left_to_contradict_the_verdict():
     text = ADS + "California residents can opt out of targeted advertising in their settings."
     assert any("so the verdict does not rely on it" in answer.answer for answer in answers(text))
-    assert Engine.load().decide(policy_in(OPENING + text)).explanation.reason.endswith(NO_CHOICE_FOUND)
+    assert Engine.load().decide(policy_in(OPENING + text)).explanation.reason.endswith(CHOICES_IN_DOUBT)
 
 
 def test_a_rule_on_choices_says_that_none_was_found():

@@ -101,6 +101,10 @@ ONLY_MENTIONED = {
     "Third parties may unlawfully intercept your private messages.": "messages",
     "We disclose your medical records in order to track faults in a drug, recall it, or study how well it has worked "
     "in the years since it was first made available to the public.": "medical",
+    "We collect:\n\n- A vendor processes your passport number.\n- A second one processes your age.\n\n"
+    "We share this information with social networks.": "government_id",
+    "| Data | Shared with |\n|---|---|\n| One firm processes your passport. Another processes your age. "
+    "A third processes your gender. | Social networks |": "government_id",
     "Participants may share chat transcripts.": "messages",
     "Anyone with access to your phone may share your photos.": "photos_videos",
     "We share business card data with third parties.": "payment_card",
