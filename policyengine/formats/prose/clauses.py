@@ -34,7 +34,7 @@ def claims_in(sentence: Sentence) -> list[Claim]:
         claims = [claim.but(choice="opt-in") for claim in claims]
     if sentence.has("on_device"):
         claims = [claim for claim in claims if claim.is_denied or claim.is_passed_on or "cookie" in claim.data]
-    if sentence.has("children"):
+    if sentence.has("children") and not _adds_children(sentence):
         return _for_adults_too(claims)
     return claims
 
@@ -52,6 +52,14 @@ def _presupposed(sentence: Sentence) -> Claim | None:
     claim = claim_in(Clause(sentence, 0, len(words), sentence.marks).part(start, end))
     is_admitted = claim.act == "share" and claim.recipients and not sentence.has("regional")
     return claim.but(choice="opt-out") if is_admitted else None
+
+
+def _adds_children(sentence: Sentence) -> bool:
+    """As in "we sell no data, nor that of children", which holds for everyone."""
+    first = next(mark for mark in sentence.marks if mark.name == "children")
+    before = Clause(sentence, 0, len(sentence.words), sentence.marks).part(0, first.start)
+    nor = next((mark for mark in before.of("cue", "negation") if sentence.words[mark.start] == "nor"), None)
+    return nor is not None and bool(before.part(0, nor.start).mentions_of_data()) and sentence.does("sell")
 
 
 def _for_adults_too(claims: list[Claim]) -> list[Claim]:

@@ -5,13 +5,14 @@ from itertools import takewhile
 from urllib.parse import urljoin
 
 from policyengine.formats.native.drafts import LINK_SCHEMES
-from policyengine.formats.prose.claims import NEAR, NOTABLE_PURPOSES, SALE, UNREAD, Claim, Clause
-from policyengine.formats.prose.lexicon import Sentence, Text
+from policyengine.formats.prose.claims import CONDITIONS, NEAR, NOTABLE_PURPOSES, SALE, UNREAD, Claim, Clause
+from policyengine.formats.prose.lexicon import Sentence, Text, small_words
 from policyengine.formats.prose.offers import OptOut
 from policyengine.formats.prose.retentions import Retention, says_how_long
 from policyengine.formats.prose.stance import DIGRESSIONS
 from policyengine.model.policy import Remark
 
+_BEFORE_PROMISE = small_words("before_promise")
 _MOST_STEPS = 2
 _NO_SALE = (*DIGRESSIONS, "negation", "others", "aggregate", "categories", "children")
 """With one of these cues, a sentence that speaks of selling admits to none."""
@@ -71,11 +72,24 @@ def _narrowness(denial: Claim) -> tuple[bool, bool, int]:
 
 def _denials(claims: list[Claim]) -> Iterator[Remark]:
     for claim in claims:
-        about = [name for name in claim.purposes if name in NOTABLE_PURPOSES]
+        about = [name for name in claim.purposes if name in NOTABLE_PURPOSES and _is_a_promise(claim)]
         if claim.act == "sell":
             about.append(SALE)
         if about:
             yield Remark("denial", _as_one_quote(claim), tuple(about))
+
+
+def _is_a_promise(denial: Claim) -> bool:
+    """As opposed to a sentence that only has a "not" in it, such as one on what browsers or opting out will do."""
+    sentence = denial.sentences[-1]
+    if not sentence.has("negation"):
+        return True  # Its lead-in or its answer denies it.
+    if sentence.words[0] in CONDITIONS or not sentence.cues.isdisjoint(["disclaiming", "regardless"]):
+        return False
+    whole = Clause(sentence, 0, len(sentence.words), sentence.marks)
+    around = [whole.words(mark.start - 3, mark.end) for mark in whole.of("cue", "negation")]
+    is_declared = any(not _BEFORE_PROMISE.isdisjoint(words) for words in around)
+    return (is_declared and not denial.says_they) or sentence.words[0] == "no"
 
 
 def _as_one_quote(claim: Claim) -> str:

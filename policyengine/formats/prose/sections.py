@@ -204,7 +204,7 @@ def _heading_of(passage: Passage, sentences: list[Sentence]) -> _Heading:
 
 
 def _stands_alone(claim: Claim) -> bool:
-    if claim.act == "sell":
+    if claim.act == "sell" and not claim.is_denied:
         return claim.sentences[-1].cues.isdisjoint(["categories", "ways"])
     return claim.is_denied or bool(claim.data and not claim.is_passed_on)
 

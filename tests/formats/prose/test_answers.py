@@ -68,6 +68,7 @@ def test_an_offer_that_ends_in_a_colon_has_its_steps():
         "We may retain information as permitted by law.",
         "We keep your data for the duration of your use of the shop.",
         "We do not automatically delete your drawings when your account is closed.",
+        "We will not retain your data longer than its purpose demands.",
         "Uploaded data is retained only for the period of the job.",
     ],
 )
@@ -104,3 +105,26 @@ def test_a_denial_of_some_ads_stands_beside_the_yes():
 
 def test_the_ads_that_are_tailored_are_no_data():
     assert "ads that" not in answer_to("Used for ads?", "We use your age to personalize the ads you see.").answer
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "If you opt out, we will not use your data for targeted ads.",
+        "We do not control how others use your data for targeted ads.",
+        "Some people do not want their data collected over time and across sites.",
+    ],
+)
+def test_a_not_that_promises_nothing_does_not_stand_beside_the_yes(sentence):
+    assert "It also says:" not in [answer.answer for answer in answers(ADS + sentence)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We do not sell personal data, nor do we knowingly sell that of children.",
+        "We do not sell or share personal data except in these cases:\n\n- to comply with the law",
+    ],
+)
+def test_a_denial_of_sale_is_found(text):
+    assert answer_to("Sold?", text).answer.startswith("No sign")
