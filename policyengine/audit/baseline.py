@@ -42,8 +42,9 @@ _HEADER = f"""\
 version: {VERSION}
 exceptions:
 """
+_LINE = re.compile(r" \(line \d+\)$")
 _ENTRY_KEYS = (
-    *("declaration", "name", "home", "reason", "expires"),
+    *("declaration", "name", "members", "home", "reason", "expires"),
     *("verdict", "rules", "understood", "domains", "unreadable", "seen", "apis", "cookie_days", "reviewed"),
 )
 _PRACTICE_KEYS = ("data", "purposes", "recipients", "days", "choice", "on_consent", "flexible")
@@ -65,6 +66,8 @@ class Exemption(NamedTuple):
     traits: Traits = Traits()
     rules: tuple[str, ...] | None = None
     """Those that objected. None if they were not recorded, as before version 4."""
+    members: tuple[str, ...] | None = None
+    """Of inputs that were judged together, those that failed by themselves."""
 
     @classmethod
     def of(
@@ -88,12 +91,16 @@ class Baseline:
         # Settled now, since a worker on another machine has another working folder.
         self._working_folder, self._folder = Path.cwd(), folder.absolute()
         self._entries: dict[str, list[Exemption]] = defaultdict(list)
+        self._by_file: dict[str, list[Exemption]] = defaultdict(list)
+        """The exceptions for what is known only by its line."""
         self._waivers: list[Waiver] = []
         for entry in entries:
             if isinstance(entry, Waiver):
                 self._waivers.append(entry)
             else:
                 self._entries[entry.declaration].append(entry)
+                if _LINE.search(entry.declaration):
+                    self._by_file[_LINE.sub("", entry.declaration)].append(entry)
 
     @classmethod
     def load(cls, path: PathLike, vocabulary: Vocabulary) -> "Baseline":
@@ -122,7 +129,12 @@ class Baseline:
         return homes
 
     def review(
-        self, policy: Policy, verdict: Verdict, seen: Iterable[str] = (), objections: Sequence[str] = ()
+        self,
+        policy: Policy,
+        verdict: Verdict,
+        seen: Iterable[str] = (),
+        objections: Sequence[str] = (),
+        members: Sequence[str] = (),
     ) -> Review | None:
         """The newest exception that holds, or else the newest that has lapsed."""
         manifest = _manifest(policy)
@@ -131,9 +143,13 @@ class Baseline:
         entries = [entry for name in filter(None, names) for entry in self._entries.get(_storable(name), ())]
         if policy.format == CAPTURE:
             entries = [*self._with_wide_wildcard(policy), *entries]
-        if verdict == "accept" or not entries:
+        on_any_line = self._by_file.get(_LINE.sub("", identity(policy)), ()) if _LINE.search(identity(policy)) else ()
+        if verdict == "accept" or not (entries or on_any_line):
             return None
         now = footprint(policy, verdict, self._vocabulary, seen)
+        # A header that has moved to another line keeps its exception.
+        if not (entries := entries + [it for it in on_any_line if set(it.footprint.practices) == set(now.practices)]):
+            return None
         homes = self._homes(manifest) if manifest else []
         if not (own := [entry for entry in entries if entry.home in (None, *homes)]):
             return Review(entries[-1].reason, (f"it is for the one in {entries[-1].home}",))
@@ -142,6 +158,8 @@ class Baseline:
             worse = worsening(entry.footprint, now, self._vocabulary) | entry.traits.worsening(Traits.of(policy))
             if unreviewed := _unreviewed(objections, entry):
                 worse["rules that newly object"] = unreviewed
+            if entry.members is not None and (added := set(map(_storable, members)) - set(entry.members)):
+                worse["newly failing"] = sorted(added)
             if policy.format == CAPTURE and "*" in entry.declaration:
                 entry = entry._replace(reason=f"{entry.reason} (for any {entry.declaration})")
             reviews.append(_review(entry, [f"{heading}: {', '.join(names)}" for heading, names in worse.items()]))
@@ -230,6 +248,8 @@ def _lines(entry: Exemption, vocabulary: Vocabulary) -> Iterator[str]:
     yield f"  verdict: {entry.footprint.verdict}"
     if entry.rules is not None:
         yield f"  rules: [{', '.join(map(text, entry.rules))}]"
+    if entry.members is not None:
+        yield f"  members: [{', '.join(map(text, entry.members))}]"
     if not entry.footprint.understood:
         yield "  understood: false"
     yield f"  domains: [{', '.join(map(text, entry.footprint.domains or ()))}]"
@@ -289,6 +309,7 @@ def _entry(record: Record, vocabulary: Vocabulary) -> Exemption:
         home=fields["home"].text() if "home" in fields else None,
         expires=fields["expires"].date() if "expires" in fields else None,
         rules=tuple(rule.text() for rule in fields["rules"].items()) if "rules" in fields else None,
+        members=tuple(name.text() for name in fields["members"].items()) if "members" in fields else None,
         traits=Traits(
             apis=tuple(word.text() for word in fields["apis"].words()) if "apis" in fields else None,
             cookie_days=fields["cookie_days"].number() if "cookie_days" in fields else None,

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
 from policyengine.audit.findings import Finding
@@ -19,10 +20,12 @@ from policyengine.audit.practices import (
 )
 from policyengine.audit.projects import is_only_counted
 from policyengine.audit.sentences import ChangedSentences, changed_sentences
+from policyengine.audit.traits import Traits
 from policyengine.engine.engine import Engine
 from policyengine.formats.apple.sdk_names import sdk_home
 from policyengine.model.policy import SDK_TABLE, UNDECLARED, Origin, Policy
 from policyengine.model.rules import Verdict
+from policyengine.support.frozen import FrozenMap
 
 _LINE = re.compile(r"line \d+")
 _RECORD = re.compile(r":\d+(?: (?P<name>.*))?$")
@@ -53,6 +56,10 @@ class Version(NamedTuple):
     cautions: tuple[str, ...] = ()
     url: str | None = None
     """Where a crawl found it."""
+    cookie_days: float | None = None
+    """The stated age of its longest cookie."""
+    broad_words: Mapping[str, str] = FrozenMap()
+    """For each term that it does not name, the broad words that cover it."""
 
     @classmethod
     def of(cls, engine: Engine, policy: Policy, within: str | None = None, url: str | None = None) -> "Version":
@@ -77,7 +84,16 @@ class Version(NamedTuple):
             prose=policy if policy.remarks or any(statement.quotes for statement in policy.statements) else None,
             cautions=policy.cautions,
             url=url,
+            cookie_days=Traits.of(policy).cookie_days,
+            broad_words=_broad_words(policy),
         )
+
+
+def _broad_words(policy: Policy) -> dict[str, str]:
+    terms = [term for statement in policy.statements for term in statement.terms]
+    named = {name for term in terms for name in term.named}
+    several = (broad for term in terms for broad in term.broad if len(broad.names) > 1 and not broad.recorded_as)
+    return {name: broad.words for broad in several for name in broad.names if name not in named}
 
 
 def host_versions(engine: Engine, hosts: Iterable[Finding], within: str | None = None) -> Iterator[Version]:
@@ -129,6 +145,9 @@ class DeclarationChange(NamedTuple):
     """The words that are new, and cannot be read."""
     is_only_counted: bool
     """`check` would give the new side no row."""
+    old_words: Mapping[str, str]
+    new_words: Mapping[str, str]
+    """Each side's `broad_words`."""
 
     @property
     def worse(self) -> bool:
@@ -169,7 +188,7 @@ class DeclarationChange(NamedTuple):
 def changes(engine: Engine, old: Sequence[Version], new: Sequence[Version]) -> Iterator[DeclarationChange]:
     """A change for each declaration that differs in meaning, in the order of the new side; the removed come last."""
     vocabulary = engine.catalogue.vocabulary
-    for before, after in _with_lost_targets(list(_pairs(*_without_moved_lines(old, new)))):
+    for before, after in _with_lost_targets(list(_pairs(*_without_moved_lines(*_from_the_same_root(old, new))))):
         undeclared = bool(before and after and before.origin == "declared" and after.origin in ("listed", None))
         if after and after.is_host:
             undeclared = False
@@ -180,14 +199,17 @@ def changes(engine: Engine, old: Sequence[Version], new: Sequence[Version]) -> I
         was, now = (version.footprint if version else Footprint() for version in (before, after))
         latest = after or before
         cautions = [it for it in after.cautions if not before or it not in before.cautions] if after else []
-        if latest is None or (before and after and was == now and not (undeclared or after.prose or cautions)):
+        longer_cookies = _longer_cookies(before, after) if before and after else []
+        differs_otherwise = undeclared or cautions or longer_cookies or (after and after.prose)
+        if latest is None or (before and after and was == now and not differs_otherwise):
             continue
+        gained = growth(was.practices, now.practices, vocabulary)
         change = DeclarationChange(
             name=latest.name,
             source=latest.source,
             old=was.verdict if before else None,
             new=now.verdict if after else None,
-            gained=growth(was.practices, now.practices, vocabulary),
+            gained=gained._replace(retention=gained.retention + longer_cookies),
             # That an SDK no longer says what it collects does not show that it has stopped.
             lost=growth(now.practices, () if undeclared else was.practices, vocabulary),
             actions=_new_actions(before.actions if before else frozenset(), after.actions if after else ()),
@@ -200,11 +222,18 @@ def changes(engine: Engine, old: Sequence[Version], new: Sequence[Version]) -> I
             seen=newly_seen(was, now),
             is_host=latest.is_host,
             cautions=cautions,
+            old_words=before.broad_words if before else FrozenMap(),
+            new_words=after.broad_words if after else FrozenMap(),
             is_only_counted=latest.is_only_counted,
             unreadable=newly_unreadable(was, now),
         )
         if change.worse or change.old != change.new or any(change.lost) or change.dropped_domains:
             yield change
+
+
+def _longer_cookies(old: Version, new: Version) -> list[str]:
+    worse = Traits(cookie_days=old.cookie_days).worsening(Traits(cookie_days=new.cookie_days))
+    return [f"cookies: {change}" for changes in worse.values() for change in changes]
 
 
 def newly_counted(old: Sequence[Version], new: Sequence[Version]) -> list[str]:
@@ -239,6 +268,21 @@ def _new_actions(before: frozenset[tuple[str, bool]], after: Iterable[tuple[str,
 
 def _home(version: Version) -> tuple[str, str]:
     return version.identity, sdk_home(version.within or "")
+
+
+def _from_the_same_root(old: Sequence[Version], new: Sequence[Version]) -> tuple[Sequence[Version], Sequence[Version]]:
+    """A release's archive has a folder around its files, and its name changes with the version."""
+
+    def readings(versions: Sequence[Version]) -> Iterator[Sequence[Version]]:
+        yield versions
+        places = [(version.within or "").partition("/") for version in versions]
+        if len({folder for folder, _, _ in places}) == 1 and all(rest for _, _, rest in places):
+            yield [version._replace(within=rest) for version, (_, _, rest) in zip(versions, places, strict=True)]
+
+    def shared_places(sides: tuple[Sequence[Version], Sequence[Version]]) -> int:
+        return len(set.intersection(*({version.within for version in side} for side in sides)))
+
+    return max(product(readings(old), readings(new)), key=shared_places)
 
 
 def _without_moved_lines(old: Sequence[Version], new: Sequence[Version]) -> tuple[list[Version], list[Version]]:

@@ -82,6 +82,13 @@ class Finding(NamedTuple):
         return self.traffic.seen if self.traffic else ()
 
     @property
+    def failing_members(self) -> tuple[str, ...] | None:
+        """Of inputs that are judged together, those that are not accepted by themselves."""
+        if self.combination is None:
+            return None
+        return tuple(sorted({member.name for member in self.combination.members if member.verdict != "accept"}))
+
+    @property
     def objections(self) -> tuple[str, ...]:
         """The rules that block or limit it, as an exception records them."""
         if self.traffic:

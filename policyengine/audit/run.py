@@ -70,7 +70,9 @@ class Audit:
     def _with_review(self, finding: Finding) -> Finding:
         if not (self.baseline and finding.policy) or finding.outcome == "accept":
             return finding
-        review = self.baseline.review(finding.policy, finding.explanation.verdict, finding.seen, finding.objections)
+        review = self.baseline.review(
+            finding.policy, finding.explanation.verdict, finding.seen, finding.objections, finding.failing_members or ()
+        )
         return finding._replace(review=review)
 
     def findings(self, inputs: Inputs) -> Iterator[Finding]:

@@ -76,7 +76,16 @@ def to_decline(arbiter: Arbiter, case: Case, decided_by: DecidedBy) -> Declining
         if cost(supplies.inputs(fewer)) <= target and (at_best is None or assessed(fewer).rule is at_best.rule):
             declined = fewer
     words = {name: wording.to_decline(told_by[name], name) for name in sorted(bit_of) if bit_of[name] & declined}
+    required = {name for term in _required_terms(case.statements) for name in term.named}
+    words |= {name: f"{words[name]} where that is optional" for name in required.intersection(words)}
     return Declining(words, is_enough=at_best is None or _is_as_good_as_it_gets(at_best, arbiter))
+
+
+def _required_terms(statements: Sequence[Statement]) -> list[Term]:
+    """Those that are left when all that is optional is declined."""
+    optional = optional_terms(statements)
+    left = filter(None, (_less(statement, optional) for statement in statements))
+    return [term for statement in left for term in statement.terms]
 
 
 def _is_as_good_as_it_gets(found: Assessment, arbiter: Arbiter) -> bool:

@@ -141,7 +141,7 @@ class Engine:
 
     def affected(self, units: Iterable[str]) -> list[str]:
         """The actions that need all of these units, whatever else they need."""
-        return self.derivation.affected(units)
+        return self.derivation.affected([units] if isinstance(units, str) else units)
 
     def decide(
         self,

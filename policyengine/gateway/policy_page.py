@@ -86,7 +86,11 @@ class _Search:
                     # A privacy centre is a page of links, one of which leads to the policy.
                     own, elsewhere = _linked(page.document, page.fetched, place.hops + 1)
                     waiting = [*own, *waiting, *elsewhere]
-                    likeliest = own[0] if own and place is named else likeliest
+                    if place is named and own:
+                        likeliest = own[0]
+                    elif place is named and elsewhere:
+                        # With no link of its own, the site means this one, and not whatever is at a usual path.
+                        waiting.insert(0, likeliest := elsewhere[0])
                 if policy := await asyncio.to_thread(_policy_on, page, is_named=not place.hops):
                     return await self._completed(policy, page, notes)
             except InputError as failure:
@@ -113,6 +117,8 @@ class _Search:
             try:
                 if len(self._tried) >= MOST_PAGES:
                     raise InputError(error("too-large", f"only {MOST_PAGES} pages are fetched"))
+                if _service(place.url) != site and not links.looks_like_a_policy(place.url):
+                    raise InputError(error("other-site", "it is on another site"))
                 page = await self._open(place)
                 more = await asyncio.to_thread(read_policy, page.document, page.kind or "text")
             except InputError as failure:
@@ -133,8 +139,7 @@ def _link_failed(failure: InputError, severity: Severity) -> Diagnostic:
 
 def _continuing(page: _Page) -> list[_Place]:
     urls = links.continuations(page.document) if page.kind == "html" else []
-    own = [url for url in urls if _service(url) == _service(page.fetched.url)]
-    return [_Place(url, page.fetched.local, hops=2) for url in own[:MOST_LINKS]]
+    return [_Place(url, page.fetched.local, hops=2) for url in urls[:MOST_LINKS]]
 
 
 def _joined(policy: Policy, more: Policy) -> Policy:

@@ -18,6 +18,7 @@ WORKBOOK = b"PK\x03\x04"
 
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 20
+_WIDEST_KEY = 3
 _DECIMAL_COMMA = re.compile(r"[-+]?(?:0,\d+|\d+,(?:\d{1,2}|\d{4,}))")
 
 Rows = Iterator[tuple[int, list[str]]]
@@ -92,21 +93,31 @@ def _header(rows: Rows, is_header: Callable[[list[str]], bool], document: Docume
 
 
 def _header_in_workbook(document: Document, is_header: Callable[[list[str]], bool]) -> Header | None:
-    """Other sheets may be a cover or a key. A second such table may be more rows or an old copy, and so is refused."""
+    """Other sheets may be a cover or a key. One with such rows may be more of them or an old copy, and is refused."""
     from openpyxl import load_workbook
 
     with _as_workbook(document):
         sheets = load_workbook(io.BytesIO(document.data), read_only=True, data_only=True).worksheets
-    headers = {sheet.title: _header(_sheet_rows(sheet, document), is_header, document) for sheet in sheets}
-    tables = {title: header for title, header in headers.items() if header}
-    if (first := next(iter(tables.values()), None)) is None:
-        return None
-    names = set(filter(None, first.names))
-    alike = [title for title, header in tables.items() if 2 * len(names.intersection(header.names)) > len(names)]
-    if len(alike) > 1:
-        message = f"the sheets {listing(map(quote, alike), 3)} each hold such a table"
-        raise document.failure(error("bad-table", message, "put the rows that you mean on one sheet"))
-    return first
+    for sheet in sheets:
+        if header := _header(_sheet_rows(sheet, document), is_header, document):
+            rivals = [it for it in sheets if it is not sheet and _is_like(_sheet_rows(it, document), header.names)]
+            if rivals:
+                message = (
+                    f"the sheets {listing((quote(it.title) for it in [sheet, *rivals]), 3)} each hold such a table"
+                )
+                raise document.failure(error("bad-table", message, "keep only the rows that you mean, on one sheet"))
+            return header
+    return None
+
+
+def _is_like(rows: Rows, names: list[str]) -> bool:
+    """Whether there are rows under most of the same headings, or rows of that width under none."""
+    filled = [cells for _, cells in islice(rows, 2 * _ROWS_ABOVE_HEADER) if "".join(cells).strip()]
+    wanted = set(filter(None, names))
+    for at, cells in enumerate(filled):
+        if 2 * len(wanted.intersection(map(canonical, cells))) > len(wanted):
+            return bool(filled[at + 1 :])
+    return len(names) > _WIDEST_KEY and any(len(cells) == len(names) for cells in filled)
 
 
 def read_table(document: Document, is_header: Callable[[list[str]], bool], any_code_page: bool = False) -> Table | None:

@@ -161,7 +161,7 @@ class Policy(Element):
 
     def without(self, names: Iterable[str], vocabulary: Vocabulary = VOCABULARY) -> "Policy":
         """This policy with some units, purposes or recipients struck out."""
-        names = list(names)
+        names = [names] if isinstance(names, str) else list(names)
         left = [kept for statement in self.statements if (kept := statement.without(names, vocabulary))]
         if self.statements and not left:
             left = [Statement.of([])]

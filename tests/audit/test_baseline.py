@@ -276,3 +276,19 @@ def test_a_stored_baseline_of_version_5_holds_what_is_flexible_and_unreadable(ru
     assert lapsed(legIntPurposes=[7, 77], flexiblePurposes=[7]) == []
     assert lapsed(legIntPurposes=[7, 78], flexiblePurposes=[7]) == ["newly unreadable: 78"]
     assert lapsed(legIntPurposes=[7, 77]) == ["less choice: ad_measurement: consent can no longer be required"]
+
+
+def test_an_exception_for_the_whole_lapses_when_another_member_fails(check, write, tmp_path):
+    write("app/Pods/Ads/PrivacyInfo.xcprivacy", TRACKER)
+    check(tmp_path / "app", "--together", "--add-exceptions", "Fine")
+    assert check(tmp_path / "app", "--together").exit_code == 0
+    write("app/Pods/MoreAds/PrivacyInfo.xcprivacy", TRACKER)
+    [row] = check(tmp_path / "app", "--together", "--format", "json").objects
+    assert row["exception"]["lapsed"] == ["newly failing: MoreAds"]
+
+
+def test_an_exception_follows_a_header_to_another_line_and_covers_no_other(check, write):
+    headers = ['CP="NOI CUR OUR NOR NAV"', 'CP="NOI TEL UNR IND PHY ONL"']
+    check(write("headers.txt", "\n".join(headers)), "--add-exceptions", "Fine")
+    assert check(write("headers.txt", "\n".join(["", *headers]))).exit_code == 0
+    assert check(write("headers.txt", "\n".join(["", *headers, 'CP="NOI TEL UNR IND PHY"']))).exit_code == 1

@@ -187,3 +187,22 @@ def test_a_dependency_that_is_no_longer_installed_is_not_removed(run, examples, 
     bare = shutil.copytree(examples / "trail", tmp_path / "trail", ignore=shutil.ignore_patterns("Pods"))
     said = run("diff", examples / "trail", bare).stdout
     assert ("0 removed" in said, "AdBeacon: changed, block → not judged" in said) == (True, True)
+
+
+def test_the_folder_around_a_release_is_no_change(diff):
+    label = {"statements": [{"data": ["email"], "purposes": ["current"], "recipients": ["ours"]}]}
+    old, new = (archive({f"app-{version}/privacy.json": json.dumps(label)}) for version in ("1.0", "1.1"))
+    assert diff(old, new, ".zip") == (0, [])
+
+
+def test_a_longer_cookie_is_worse_within_the_same_retention(diff):
+    short, long = (vendor_list(vendor(cookieMaxAgeSeconds=days * 86400)) for days in (1, 20))
+    status, [change] = diff(short, long, ".json")
+    assert (status, change["retention"]) == (1, ["cookies: 1 day → 20 days"])
+    assert diff(long, short, ".json")[0] == 0
+
+
+def test_what_broad_words_may_cover_is_not_told_as_named(run, write):
+    old, new = write("a.xcprivacy", manifest(entry("Name"))), write("b.xcprivacy", manifest(entry("Name", "Other")))
+    for said in (run("diff", old, new).stdout, run("diff", new, old).stdout):
+        assert ("other purposes" in said, "ai_training" in said) == (True, False)

@@ -228,3 +228,10 @@ def test_advice_under_a_rule_says_if_declining_is_not_enough():
 def test_not_in_is_warned_of_where_it_reads_as_none_and_is_not(opening, is_loose):
     engine = Engine.from_text(f"{opening} every statement (data not in [health])")
     assert [found.code for found in engine.diagnostics] == (["loose-not-in"] if is_loose else [])
+
+
+def test_what_can_be_declined_only_in_part_is_told_so(engine):
+    own = Statement.of(["phone"], ["telemarketing"], ["ours"], "30 days")
+    sold = Statement.of(["phone"], ["telemarketing"], ["data_brokers"], choice="opt-out")
+    assert engine.decide(Policy([own, sold])).explanation.advice == "Decline sales calls where that is optional."
+    assert Policy([own]).without("telemarketing").statements[0].data == ()

@@ -125,3 +125,24 @@ def test_a_policy_is_read_wherever_it_goes_on(site, onward):
     assert [note.code for note in whole.diagnostics] == ["further-part"]
     server.pages["/more"] = Page("", 503)
     assert [note.code for note in find(server.url + "/privacy").diagnostics] == ["unread-part"]
+
+
+@pytest.mark.parametrize(
+    "page",
+    ['<meta http-equiv="refresh" content="0; url=/policy/1">', '<iframe src="/policy/1"></iframe>'],
+    ids=["refresh", "frame"],
+)
+def test_a_page_that_only_leads_to_the_policy_is_followed(site, page):
+    front = linking(("Privacy Policy", "/legal"))
+    server = site({"/": front, "/legal": Page(page, headers=HTML), "/policy/1": POLICY, "/privacy": POLICY})
+    assert find(server.url).source == server.url + "/policy/1"
+
+
+def test_the_only_link_comes_before_the_usual_paths_and_a_strangers_frame_is_named(site, origin):
+    framing = POLICY._replace(body=POLICY.body + '<iframe src="http://127.0.0.3:1/video"></iframe>')
+    parent = origin({"/legal": framing}, address="127.0.0.2")
+    server = site({"/": linking(("Privacy Policy", parent.url + "/legal")), "/privacy": POLICY})
+    policy = find(server.url)
+    assert policy.source == parent.url + "/legal"
+    assert [note.code for note in policy.diagnostics] == ["other-site", "unread-part"]
+    assert "another site" in policy.diagnostics[1].message

@@ -196,4 +196,7 @@ def test_a_workbook_may_have_a_cover_and_a_key_but_not_two_tables(run, tmp_path)
         return run("network", "learn", tmp_path / "u.xlsx", "-o", tmp_path / "n", "--force")
 
     assert "40 people" in learn(table, key).output
+    assert "40 people" in learn(table, table[:1]).output
+    wide = [[*row, *row] for row in table[1:]]
+    assert "each hold such a table" in learn([["spam", "junk_mail", "profiling", "telemarketing"], *wide], wide).stderr
     assert "each hold such a table" in learn(table, table).stderr

@@ -198,7 +198,7 @@ def _add_exceptions(
     for finding in findings:
         if finding.policy and finding.outcome != "accept" and not finding.excepted:
             entry = Exemption.of(finding.policy, finding.explanation.verdict, reason, vocabulary, finding.seen)
-            entries[entry._replace(expires=expires, rules=finding.objections)] = None
+            entries[entry._replace(expires=expires, rules=finding.objections, members=finding.failing_members)] = None
             finding = finding._replace(review=Review(reason, ()))
         reviewed.append(finding)
     # A run that failed to read its input must not leave a baseline that looks like a clean review.

@@ -1,5 +1,5 @@
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import click
 
@@ -110,15 +110,21 @@ def diff(
     click.get_current_context().exit(int(tally["worse"] > 0))
 
 
+def _as_said(names: list[str], broad_words: Mapping[str, str]) -> list[str]:
+    """A term that broad words only may cover is not told as if it had been named."""
+    return list(dict.fromkeys(broad_words.get(name, name) for name in names))
+
+
 def _lines(change: DeclarationChange, engine: Engine) -> Iterator[str]:
     mark, colour = ("WORSE", "red") if change.worse else ("OK", "green")
     new = "not judged" if change.is_only_counted else change.new
     verdicts = " → ".join(dict.fromkeys(filter(None, (change.old, new))))
     yield f"{click.style(mark.ljust(6), fg=colour, bold=True)} {plain(change.name)}: {change.status}, {verdicts}"
     listed_by = "a list, for its kind of service; not seen" if change.is_host else "the table of SDKs"
+    lost = [*change.lost.data, *change.lost.purposes, *change.lost.recipients, *change.lost.uses]
     details = [
         ("new signs of", [WORDS[what] for what in change.seen]),
-        *zip(GROWTH_LABELS, change.gained, strict=True),
+        *zip(GROWTH_LABELS, (_as_said(names, change.new_words) for names in change.gained), strict=True),
         ("new domains", change.domains),
         ("new actions", [engine.catalogue.actions[name].short for name in change.actions]),
         ("now says", change.cautions),
@@ -126,7 +132,7 @@ def _lines(change: DeclarationChange, engine: Engine) -> Iterator[str]:
         ("unclear", ["it does not say clearly what it does"] if change.obscured and not change.undeclared else []),
         ("newly unreadable", [f"“{words}”" for words in change.unreadable]),
         ("origin", [listed_by] if change.origin == "listed" else []),
-        ("dropped", [*change.lost.data, *change.lost.purposes, *change.lost.recipients, *change.lost.uses]),
+        ("dropped", _as_said(lost, change.old_words)),
         ("dropped domains", change.dropped_domains),
         ("shorter retention", [it.partition(":")[0] for it in change.lost.retention]),
         ("more choice", [it.partition(":")[0] for it in change.lost.choice]),

@@ -28,11 +28,22 @@ def continuations(page: Document) -> list[str]:
     if (root := parse_html(page.loose_text, page.source)) is None:
         return []
     signs = table("prose/pages")["finding"]["whole"]
-    found = [frame.get("src", "") for frame in root.iter("iframe")]
+    found = [frame.get("src", "") for frame in _frames(root)]
     for link in root.iter("a", "link"):
         if "next" in link.get("rel", "").split() or any(sign in text_of(link)[:80].lower() for sign in signs):
             found.append(link.get("href", ""))
     return list(dict.fromkeys(filter(None, (_absolute(each, root, page) for each in found if each))))
+
+
+def looks_like_a_policy(address: str) -> bool:
+    return any(sign in address.lower() for sign in table("prose/pages")["finding"]["addresses"])
+
+
+def _frames(root: XmlElement) -> Iterator[XmlElement]:
+    """Without those that only count visitors."""
+    for frame in root.iter("iframe"):
+        if frame.get("width") not in ("0", "1") and next(frame.iterancestors("noscript"), None) is None:
+            yield frame
 
 
 def _absolute(address: str, root: XmlElement, page: Document) -> str:
@@ -50,6 +61,13 @@ def _ranked(page: Document) -> Iterator[tuple[tuple[bool, bool, int], str]]:
     root = parse_html(page.loose_text, page.source)
     if root is None:
         return
+    # A page that only forwards to the policy, or only frames it, is as good as a link.
+    refreshes = (it.get("content", "") for it in root.iter("meta") if it.get("http-equiv", "").lower() == "refresh")
+    forwarded = [content.partition("=")[2].strip("'\" ") for content in refreshes]
+    framed = filter(looks_like_a_policy, (frame.get("src", "") for frame in _frames(root)))
+    for written in filter(None, [*forwarded, *framed]):
+        if address := _absolute(written, root, page):
+            yield (False, False, -1), address
     # A site's own link is in its footer, below any that an article or a form has to another's policy.
     for link in reversed(list(root.iter("a", "link"))):
         if link.tag == "link" and link.get("rel") != "privacy-policy":

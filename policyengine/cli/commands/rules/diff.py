@@ -11,6 +11,7 @@ from policyengine.cli.inputs import items_of
 from policyengine.cli.options import FILE, RULES, actions_option, format_option, load_engine, network_option
 from policyengine.cli.terminal import FAILURE, progress, show_diagnostics, show_json
 from policyengine.engine.engine import Engine
+from policyengine.inputs.captures import no_declaration
 from policyengine.inputs.items import Item, nothing_found
 from policyengine.model.diagnostics import InputError
 from policyengine.support.text import counted, paragraph, plain
@@ -63,6 +64,8 @@ def _on_all_policies(engines: list[Engine], output: str) -> int:
 
 def _changes(engines: list[Engine], item: Item, url: str | None, passed_over: PassedOver) -> Iterator[dict[str, Any]]:
     contents = item.read()
+    if contents.capture and item.within is None:
+        raise no_declaration(item.source)
     if contents.capture:
         passed_over.notes.append(f"{item.source} is a capture, and was not compared; `check` it under each rule file.")
     elif not contents.policies:
