@@ -190,9 +190,14 @@ class Reasons(Explanation):
         return tuple(errors or [f"unknown {NOUNS[term.axis]} {quote(term.names[0])}"])
 
     @cached_property
-    def why(self) -> str:
+    def _unclear(self) -> list[str]:
+        """What keeps it from being understood."""
         faults = [fault for fault in self.diagnostics if fault.severity == "error" or fault.code == "no-statement"]
-        causes = [*map(wording.placed, faults), *self.unreadable][:1]
+        return [*map(wording.placed, faults), *self.unreadable]
+
+    @cached_property
+    def why(self) -> str:
+        causes = self._unclear[:1]
         if self.capped:
             return causes[0] if causes else self.reason
         if (effect := self.profile) and effect.held:
@@ -318,6 +323,8 @@ class Reasons(Explanation):
     def advice(self) -> str:
         if declined := list(dict.fromkeys(self._declining.words.values())):
             advice = DECLINE_ALL if len(declined) > MOST_ITEMS else f"Decline {listing(declined)}."
+            if self._unclear:
+                return f"{advice} Even then, it could not be accepted: {self._unclear[0]}."
             return advice if self._declining.is_enough else f"{advice} Even then, it would not be accepted."
         if self.verdict == "accept" or self.capped or not self._case.policy:
             return ""

@@ -73,7 +73,7 @@ def table_in(document: Document) -> Table | None:
 
 def _has_answers(document: Document) -> bool:
     """Rows of answers tell a form even without its header, unless they are an example in some other kind of file."""
-    is_table = "." not in document.source or document.source.lower().endswith(_TABLE_SUFFIXES)
+    is_table = "." not in document.file_name or document.file_name.lower().endswith(_TABLE_SUFFIXES)
     return bool(_ANSWER.search(document.head) if is_table else _ANSWER.match(document.head))
 
 

@@ -31,7 +31,7 @@ _GEOLOCATION = tcf.SPECIAL_FEATURES.meanings["1"]
 
 
 def recognises(document: Document) -> bool:
-    if re.search(r"(?i)(?:^|[/\\])vendor-list(?:-v\d+)?\.json$", document.source):
+    if re.search(r"(?i)(?:^|[/\\])vendor-list(?:-v\d+)?\.json$", document.file_name):
         return True
     return is_json_with(document, _TELLING_KEYS, lambda root: isinstance(root, dict) and "vendors" in root)
 

@@ -15,7 +15,7 @@ _NAMES = (".har", ".har.gz")
 
 def is_capture(document: Document) -> bool:
     """By its name or by its start, gzipped or not."""
-    if document.source.lower().endswith(_NAMES):
+    if document.file_name.lower().endswith(_NAMES):
         return True
     head = _unzipped(document.start).head if document.start.startswith(GZIP) else document.head
     if not head.startswith("{") or not re.match(r'\{\s*"log"\s*:\s*\{', head):

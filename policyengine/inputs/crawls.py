@@ -22,6 +22,7 @@ MAX_SEARCHED = 100_000
 _OWN_COLUMNS = ("declaration", "statements")
 _OTHER_COLUMNS = ("content", "text", "body", "policy")
 _NAMES = ("source", "id")
+_FILE_SUFFIXES = (".xcprivacy", ".json", ".yaml", ".yml", ".csv", ".md", ".html", ".txt")
 _PARQUET_ROWS = 256
 
 _NO_DECLARATION = error(
@@ -81,7 +82,8 @@ def _further_items(crawl: Item, number: int, row: Any) -> Iterator[Item]:
     cells = {key.lower(): value for key, value in row.items() if value is not None}
     _, *further = [key for key in ("statements", "declaration", *_OTHER_COLUMNS) if key in cells] or [""]
     for key in further:
-        item = _item(crawl, number, {"url": cells.get("url"), "id": key, "declaration": cells[key]})
+        name = " ".join([*(_text(cells[each]) for each in _NAMES if each in cells), key])
+        item = _item(crawl, number, {"url": cells.get("url"), "id": name, "declaration": cells[key]})
         if _holds_a_declaration(item):
             yield item
 
@@ -93,8 +95,8 @@ def _item(crawl: Item, number: int, row: Any) -> Item:
         placed = tuple(fault._replace(source=crawl.source, line=number) for fault in faults)
         return Item(source, crawl.path, faults=placed)
     fields = {key.lower(): value for key, value in row.items() if value is not None}
-    url = str(fields.pop("url", "")) or None
-    if (name := next((fields.pop(key) for key in _NAMES if key in fields), None)) is not None:
+    url = _text(fields.pop("url", "")) or None
+    if name := next((_text(fields.pop(key)) for key in _NAMES if key in fields), ""):
         source = f"{source} {name}"
     content = next((fields[key] for key in _OWN_COLUMNS + _OTHER_COLUMNS if key in fields), None)
     if content is None:
@@ -103,7 +105,13 @@ def _item(crawl: Item, number: int, row: Any) -> Item:
         content = fields
     if not isinstance(content, bytes | str):
         content = json.dumps(content, default=str)
-    return Item(source, crawl.path, url=url, data=content if isinstance(content, bytes) else _utf8(content))
+    data = content if isinstance(content, bytes) else _utf8(content)
+    is_file_name = name.lower().endswith(_FILE_SUFFIXES) and "://" not in name
+    return Item(source, crawl.path, url=url, data=data, file_name=name if is_file_name else "")
+
+
+def _text(cell: object) -> str:
+    return cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
 
 
 def _utf8(text: str) -> bytes:
@@ -147,10 +155,18 @@ def _parquet_rows(crawl: Item) -> Iterator[tuple[int, Any]]:
     try:
         source = crawl.source if crawl.data is None else pyarrow.BufferReader(crawl.data)
         file = parquet.ParquetFile(source, buffer_size=2**20, pre_buffer=False)
-        batches = file.iter_batches(_PARQUET_ROWS, use_threads=False)
-        yield from enumerate((row for batch in batches for row in arrow_rows(batch, crawl.source)), 1)
     except pyarrow.ArrowException as failure:
         raise ValueError(failure) from None
+    last = 0
+    for group in range(file.num_row_groups):
+        number, last = last, last + file.metadata.row_group(group).num_rows
+        try:
+            for batch in file.iter_batches(_PARQUET_ROWS, row_groups=[group], use_threads=False):
+                yield from enumerate(arrow_rows(batch, crawl.source), number + 1)
+                number += len(batch)
+        except (pyarrow.ArrowException, OSError) as failure:
+            message = f"records {number + 1:,} to {last:,} are damaged, and were not decided: {str(failure)[:200]}"
+            yield number + 1, InputError(error("unreadable", message, "export the crawl again"))
 
 
 def arrow_rows(batch: Any, source: str) -> list[Any]:

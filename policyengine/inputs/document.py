@@ -90,10 +90,12 @@ class Document:
     and never raise.
     """
 
-    __slots__ = ("_data", "_loose_text", "_rest", "_views", "head", "source", "start")
+    __slots__ = ("_data", "_loose_text", "_rest", "_views", "file_name", "head", "source", "start")
 
     def __init__(self, data: bytes, source: str = "<bytes>") -> None:
         self.source = source
+        self.file_name = source
+        """What a format, or whose it is, may be told from. Empty for a record of a crawl that names no file."""
         self.start = data[:HEAD_BYTES]
         """The first 64 KB."""
         text = _decoded(self.start)

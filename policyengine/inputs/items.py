@@ -40,6 +40,8 @@ class Item(NamedTuple):
     """The address that it was found at, by a crawl or by `check URL`."""
     policies: tuple[Policy, ...] | None = None
     """Its declarations, if they are read already. Empty if it is known to hold none."""
+    file_name: str | None = None
+    """For a record of a crawl, the file that it stands for, or empty. The crawl's own path says nothing of it."""
 
     def declarations(self, input_format: str | None = None) -> list[Policy]:
         """Empty for a file that was found, not named, and is no declaration. Raises `InputError`."""
@@ -57,6 +59,8 @@ class Item(NamedTuple):
         try:
             with self.open() as stream:
                 document = Document.streamed(stream, self.source)
+                if self.file_name is not None:
+                    document.file_name = self.file_name
                 if is_capture(document):
                     return Contents([], capture=self if stream.seekable() else self._held(document, stream))
                 if self.within is None:

@@ -35,8 +35,8 @@ def is_crawl(path: str) -> bool:
 
 
 def may_be_crawl(path: str) -> bool:
-    """Many tools save JSON Lines as `.json`, and standard input has no name to go by."""
-    return path.lower().endswith(".json") or path == "<stdin>"
+    """Many tools save JSON Lines as `.json`."""
+    return path.lower().endswith(".json")
 
 
 def is_clutter(name: str) -> bool:

@@ -152,7 +152,7 @@ def _row(finding: Finding, url: str | None, schema: Any) -> dict[str, Any]:
         "faults": list(dict.fromkeys(fault.code for fault in told.diagnostics)),
     }
     if "explanation" in schema.names:
-        row["explanation"] = JsonReport(ReportOptions()).row(finding)
+        row["explanation"] = JsonReport(ReportOptions(all_rules="violations" in schema.names)).row(finding)
     if "violations" in schema.names:
         row["violations"] = [_storable(wording.violation(violation)) for violation in told.violations]
     return row

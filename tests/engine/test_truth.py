@@ -235,3 +235,10 @@ def test_what_can_be_declined_only_in_part_is_told_so(engine):
     sold = Statement.of(["phone"], ["telemarketing"], ["data_brokers"], choice="opt-out")
     assert engine.decide(Policy([own, sold])).explanation.advice == "Decline sales calls where that is optional."
     assert Policy([own]).without("telemarketing").statements[0].data == ()
+
+
+def test_advice_to_decline_says_if_an_unreadable_term_still_stands_in_the_way(engine):
+    sold = Statement.of(["phone"], ["telemarketing"], ["data_brokers"], choice="opt-out")
+    unread = Statement.of(["shoe_size"], ["current"], ["ours"], "1 day")
+    advice = engine.decide(Policy([sold, unread])).explanation.advice
+    assert advice == "Decline sales calls. Even then, it could not be accepted: unknown unit 'shoe_size'."

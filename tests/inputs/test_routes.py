@@ -13,7 +13,7 @@ from policyengine.audit.run import Audit
 from policyengine.gateway.claims import declarations_in
 from tests import generators
 from tests.conftest import ROOT
-from tests.declarations import HARMLESS, TRACKER, archive, tar
+from tests.declarations import HARMLESS, TRACKER, archive, entry, manifest, tar
 
 EXAMPLES = [
     "app/Pods/AdBeacon/PrivacyInfo.xcprivacy",
@@ -161,3 +161,36 @@ def test_other_json_lines_saved_as_json_are_passed_over_unless_they_look_like_de
     assert [row[0] for row in rows(engine, folder)] == ["accept"]
     write("app/storage.json", crawl({"disclosures": []}, {"disclosures": []}))
     assert [row[0] for row in rows(engine, folder)] == ["accept", "error"]
+
+
+def test_neither_a_crawls_path_nor_an_id_changes_a_records_verdict(run, write, examples):
+    linked = manifest(entry("EmailAddress")).decode()
+    prose = (examples / "prose/larkspur-new.md").read_text()
+    names = ["a", "a.example", "https://cash.app/PrivacyInfo.xcprivacy"]
+    lines = "".join(json.dumps({"id": name, "declaration": text}) + "\n" for text in (linked, prose) for name in names)
+    for crawl in ("my.app/crawl.jsonl", "crawl.jsonl"):
+        rows = run("check", write(crawl, lines), "--rules", "children", "--format", "json").objects
+        assert [(row["verdict"], row["decided_by"]) for row in rows] == [("block", "rule")] * 6
+        assert rows[0]["name"] is None
+
+
+@pytest.mark.parametrize("before", ["", '{"id": "cut", "declar\n'])
+def test_a_piped_crawl_may_have_one_record_or_a_broken_first_one(run, before):
+    record = json.dumps({"id": "a", "declaration": 'CP="NOI CUR OUR NOR NAV"'})
+    rows = run("check", "-", "--format", "json", input=f"{before}{record}\n").objects
+    assert [row["verdict"] for row in rows] == (["block", "accept"] if before else ["accept"])
+
+
+def test_a_damaged_row_group_costs_only_its_own_records(run, tmp_path):
+    parquet = pytest.importorskip("pyarrow.parquet")
+    import pyarrow
+
+    file = tmp_path / "crawl.parquet"
+    cells = {"url": [b"https://a.example/"] * 6, "declaration": ['CP="NOI CUR OUR NOR NAV"'] * 6}
+    parquet.write_table(pyarrow.table(cells), file, row_group_size=2)
+    start = parquet.ParquetFile(file).metadata.row_group(1).column(0).dictionary_page_offset
+    data = file.read_bytes()
+    file.write_bytes(data[:start] + b"\xff" * 20 + data[start + 20 :])
+    rows = run("check", file, "--format", "json").objects
+    assert [row["verdict"] for row in rows] == ["accept", "accept", "block", "accept", "accept"]
+    assert "records 3 to 4 are damaged" in rows[2]["reason"]

@@ -24,7 +24,7 @@ PROTECTIONS = Enumeration("protection", _TABLE["protections"], "")
 
 
 def recognises(document: Document) -> bool:
-    return document.source.lower().endswith("app_privacy_details.json") or is_json_with(document, _SIGNS, _fits)
+    return document.file_name.lower().endswith("app_privacy_details.json") or is_json_with(document, _SIGNS, _fits)
 
 
 def _fits(root: object) -> bool:

@@ -42,7 +42,9 @@ def read(document: Document) -> Iterator[Policy]:
     except (TypeError, ValueError, OverflowError, RecursionError):
         fault = error("bad-value", f"{_KEY} has a value that a property list cannot hold", "remove it")
         raise document.failure(fault, line) from None
-    for policy in manifest.read(Document(built, document.source)):
+    as_manifest = Document(built, document.source)
+    as_manifest.file_name = document.file_name
+    for policy in manifest.read(as_manifest):
         name = _config(document).get("name")
         yield policy.replace(
             statements=[Statement(statement.children, line) for statement in policy.statements],

@@ -39,7 +39,7 @@ API_NAMES = {APPLE["api_prefix"] + api: re.sub("(?<=.)([A-Z])", r"_\1", api).low
 
 
 def recognises(document: Document) -> bool:
-    if document.source.lower().endswith(".xcprivacy"):
+    if document.file_name.lower().endswith(".xcprivacy"):
         return True
     if not document.start.startswith(BINARY) and document.root_tag != "plist":
         return is_json_with(document, _TOP_KEYS, _fits)
@@ -67,7 +67,7 @@ def read(document: Document) -> Iterator[Policy]:
         reading.line = line_of(root, key)
         return reading.items(fields, key)
 
-    whose = [collector(document.source)]
+    whose = [collector(document.file_name)]
     declared = [statement for entry in items(_COLLECTED) for statement in _entry(entry, whose, reading)]
     used = [_api(entry, reading) for entry in items(_APIS)]
     if fields.get(_APIS) == []:
@@ -81,7 +81,7 @@ def read(document: Document) -> Iterator[Policy]:
         reading.note(warning("no-statement", "the manifest does not say what is collected", hint))
     elif not declared:
         declared = [Statement.of([], line=line_of(root, _COLLECTED))]
-    name = sdk_name(document.source)
+    name = sdk_name(document.file_name)
     apis = dict.fromkeys(api for api, _ in used)
     reasons = dict.fromkeys(reason for _, given in used for reason in given)
     yield reading.policy(declared, name, hosts, format="apple", sdk=name, apis=apis, api_reasons=reasons)

@@ -51,7 +51,7 @@ def recognises(document: Document) -> bool:
     try:
         return any(map(_is_declaration, document.records.items()))
     except InputError:
-        is_data_file = PurePath(document.source).suffix.lower() in _SUFFIXES
+        is_data_file = PurePath(document.file_name).suffix.lower() in _SUFFIXES
         if is_data_file and all(re.search(_KEY_START + key, text) for key in (_STATEMENTS_KEY, _DATA_KEY)):
             return True
         raise

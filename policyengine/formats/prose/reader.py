@@ -38,7 +38,7 @@ def kind_of(document: Document) -> Kind | None:
 
 
 def _suffix(document: Document) -> str:
-    return PurePath(document.source).suffix.lower()
+    return PurePath(document.file_name).suffix.lower()
 
 
 def recognises(document: Document) -> bool:
@@ -57,7 +57,7 @@ def recognises(document: Document) -> bool:
 
 def is_likely(document: Document) -> bool:
     """Whether a file in a folder is meant as a privacy policy. A README that links to one is not."""
-    if "privacy" in PurePath(document.source).name.lower() or is_titled(document):
+    if "privacy" in PurePath(document.file_name).name.lower() or is_titled(document):
         return True
     if kind_of(document) == "pdf":
         return False
