@@ -118,6 +118,9 @@ def _is_named_as_furniture(element: XmlElement) -> bool:
     signs = _signs()
     if element.tag == "header":
         return next(element.iterancestors("main", "article", "section"), None) is None
+    if element.tag == "aside" and next(element.iterancestors("main", "article"), None) is not None:
+        text = text_of(element).lower()
+        return "cookie" in text or not any(words in text for words in signs["telling"])
     if element.tag in signs["tags"] or element.get("role") in signs["roles"]:
         return True
     kind = _kind_by_names(f"{element.get('id', '')} {element.get('class', '')}"[:_LONGEST_NAMES])

@@ -126,3 +126,12 @@ def test_checking_a_declaration_loads_nothing_for_prose(examples):
     imports = subprocess.run(command, capture_output=True, text=True).stderr
     assert "lxml" in imports
     assert not re.search(r"formats\.prose|cmarkgfm|pdfium", imports)
+
+
+def test_a_box_in_the_main_text_belongs_to_the_policy_if_it_tells_of_sharing():
+    def read(box):
+        page = f"<main><h1>Privacy Policy</h1><p>{'We collect your postcode. ' * 9}<aside>{box}</aside></main>"
+        return " ".join(spelt(policy_in(page, "policy.html")))
+
+    assert "data_brokers" in read("We sell your email address to data brokers.")
+    assert "email" not in read("Sign up! We use your email address for marketing.")

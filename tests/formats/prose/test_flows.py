@@ -208,3 +208,9 @@ def test_an_answer_shows_what_goes_to_outsiders_and_says_if_there_is_more():
 def test_a_sale_that_the_policy_leaves_open_is_not_clear():
     text = "It is not yet settled whether our cookies constitute a sale of personal data."
     assert answer_to("Sold?", text).answer.startswith("It is not clear.")
+
+
+def test_to_license_a_named_datum_is_to_sell_it():
+    sold = read_after_opening("We do license your email address and precise location to data brokers for a fee.")
+    assert sold == ["email precise_location | company_revenue | data_brokers"]
+    assert read_after_opening("We do not license your email address to anyone.") == []
