@@ -9,10 +9,11 @@ from functools import cached_property
 
 from policyengine.apps.dependency import ONLY_TESTS, Dependency, Listing, Unresolved, reachable
 from policyengine.apps.lockfiles import gradle_files, gradle_script, gradle_syntax
+from policyengine.apps.lockfiles.gradle_applied import AppliedScripts
 from policyengine.apps.lockfiles.gradle_catalog import Library, accessor, library_at, read_catalog
 from policyengine.apps.lockfiles.gradle_lock import read_lock
 from policyengine.apps.lockfiles.gradle_variants import Variants, may_extend
-from policyengine.apps.lockfiles.texts import Lines, script_of
+from policyengine.apps.lockfiles.texts import script_of
 from policyengine.apps.project import Project, document_of
 from policyengine.inputs.items import Item
 from policyengine.inputs.names import BUILD_LOGIC, is_gradle_file
@@ -32,7 +33,6 @@ _LOOKED_UP = re.compile(r"""\.find(Library|Bundle)\(\s*"([^"]+)"\s*\)""")
 _PLACEHOLDER = re.compile(r"\$\{([^}]*)\}|\$(\w+(?:\.\w+)*)")
 _APPLICATION = re.compile(r"\bapplicationId\b|\bandroid\.?[aA]pplication\b(?!.{0,200}apply[ (]+false)")
 _NO_AUTO_INSTALLATION = re.compile(r"autoInstallation\s*[{.]\s*enabled(?:\s*=\s*|\.set\()false\b")
-_REMOTE_SCRIPT = re.compile(r"""\bapply[ (]+from *[:=] *["']https?:[^"']*["']""")
 _LOCK = "turn on Gradle's dependency locking, or give a CycloneDX bill of materials"
 
 
@@ -43,6 +43,10 @@ class _Module:
     """Other modules by `_key`, and whether each ships with this one."""
     mentioned: list[Dependency] = field(default_factory=list)
     """The libraries that its scripts name outside of tests and tools, in whatever way."""
+    scripts: set[str] = field(default_factory=set)
+    """Those that have been read for it."""
+    applied: list[str] = field(default_factory=list)
+    """The project's scripts that those apply."""
 
 
 def read(project: Project, listing: Listing) -> None:
@@ -82,6 +86,7 @@ class _Build:
         for path, file in ({"libs.versions.toml": shared[1]} | files if shared else files).items():
             with listing.reading(file):
                 self._load(path, file)
+        self._applied = AppliedScripts(project, root, self._scripts)
 
     def _load(self, path: str, file: Item) -> None:
         name = posixpath.basename(path)
@@ -101,13 +106,18 @@ class _Build:
         for path, file in sorted(self._files.items(), key=lambda entry: entry[0] in self._scripts):
             folder, name = posixpath.split(path)
             is_logic = _BUILD_LOGIC.search(folder)
-            if (is_logic and "/src/" not in path) or name.startswith(("settings", "buildscript")):
+            if is_logic and "/src/" not in path:
                 continue
             place = "" if is_logic else _MODULE_FOLDER.sub("", folder).removeprefix(self._root)
             with self._listing.reading(file):
-                self._read(path, file, self._modules[place])
+                if not name.startswith(("settings", "buildscript")):
+                    self._read(path, file, self._modules[place])
+                elif name in _SETTINGS and path in self._scripts:
+                    self._note_applied(path, file, self._modules[place])
         shipped = self._shipped_modules()
-        self._add_unaccounted([module for place, module in self._modules.items() if place in shipped])
+        shipping = [module for place, module in self._modules.items() if place in shipped]
+        self._read_applied(shipping)
+        self._add_unaccounted(shipping)
         for place, module in self._modules.items():
             reason = left_out or (None if place in shipped else ONLY_TESTS)
             for dependency in module.listing.shipped:
@@ -115,6 +125,22 @@ class _Build:
             self._listing.left_out += module.listing.left_out
             if reason is None:
                 self._listing.unresolved += [self._with_loose_libraries(it) for it in module.listing.unresolved]
+
+    def _note_applied(self, path: str, file: Item, module: _Module) -> None:
+        found, unresolved = self._applied.in_script(path, file, self._statements[path], self._variables)
+        module.applied += found
+        for each in unresolved:
+            module.listing.add_unresolved(each)
+
+    def _read_applied(self, modules: list[_Module]) -> None:
+        """A script ships with the module that applies it, even from a folder that is named for tests."""
+        unread = self._scripts.keys() - {path for module in modules for path in module.scripts}
+        for module in modules:
+            while module.applied:
+                if (path := module.applied.pop()) in unread:
+                    unread.remove(path)
+                    with self._listing.reading(self._files[path]):
+                        self._read_script(path, self._files[path], module)
 
     def _add_unaccounted(self, modules: list[_Module]) -> None:
         """Scripts can add a library in endless ways, so one that is named in a way that we do not know is kept."""
@@ -214,10 +240,8 @@ class _Build:
         if line := gradle_syntax.unclosed_block(script):
             message = "this block or comment never ends, so dependencies may be missed"
             unresolved(line, "a block that never ends", script, message, "check its braces")
-        lines = Lines(script)
-        for remote in _REMOTE_SCRIPT.finditer(script):
-            line = lines.at(remote.start())
-            unresolved(line, remote[0], "", "this script is not in the project, and may add dependencies")
+        module.scripts.add(path)
+        self._note_applied(path, file, module)
         variables = self._variables | gradle_script.variables(script)
         for declaration in gradle_script.declarations(script, statements, variants):
             if not self._declare(declaration, folder, file, variables, module) and declaration.ships:
