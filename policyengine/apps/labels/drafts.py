@@ -93,6 +93,9 @@ class Draft:
     def _play(self, filed: Label | None, answers: Sequence[str]) -> str:
         play = PlayForm(filed.file if filed else None)
         play.fill_in(self.label.claims, answers)
+        if play.cleared:
+            cleared = listing(play.cleared, len(play.cleared))
+            self.notes.append(f"Of answers that rule each other out, the draft drops {cleared}.")
         by_types: dict[str, list[str]] = defaultdict(list)
         for answer, types in play.assumed.items():
             if types:

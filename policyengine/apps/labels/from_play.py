@@ -6,8 +6,10 @@ from policyengine.apps.answers import COLLECTED, SHARED, Claim, purposes, terms_
 from policyengine.apps.labels import play_form
 from policyengine.apps.labels.entries import contradiction, gap, read_term, some_types
 from policyengine.apps.labels.label import Label
+from policyengine.apps.labels.play_rows import Row, repeats, rivals
 from policyengine.inputs.items import Item
 from policyengine.model.diagnostics import Diagnostic, quote
+from policyengine.support.text import listing
 
 _PLAY_HANDLINGS = {"ONLY_COLLECTED": {COLLECTED}, "ONLY_SHARED": {SHARED}, "COLLECTED_AND_SHARED": {COLLECTED, SHARED}}
 
@@ -39,6 +41,7 @@ def read_play(file: Item) -> Label:
         if row.question == play_form.COLLECTS and row.is_ticked and not label.claims:
             label.gaps.append(gap(file, row.line, "your label says that data is collected, but not which"))
     label.contradictions += _denials(label, file, export.rows)
+    label.contradictions += _double_answers(file, export.rows)
     for type, line in described.items():
         if type not in chosen:
             message = f"it says how {label.type_id(type)} is used, but does not tick it among the types of data"
@@ -46,7 +49,7 @@ def read_play(file: Item) -> Label:
     return label
 
 
-def _usage_claims(label: Label, asked: str, row: play_form.Row) -> set[Claim]:
+def _usage_claims(label: Label, asked: str, row: Row) -> set[Claim]:
     if asked == play_form.HANDLING:
         return _PLAY_HANDLINGS.get(row.response.removeprefix("PSL_DATA_USAGE_"), set())
     if asked in play_form.PURPOSES and (use := read_term(label, row.response, terms_of("play", "purposes"), row.line)):
@@ -63,7 +66,7 @@ def _open_questions(label: Label, type: str) -> Iterator[str]:
             yield f"your label does not say for what purpose {name} is {claim}"
 
 
-def _denials(label: Label, file: Item, rows: Sequence[play_form.Row]) -> Iterator[Diagnostic]:
+def _denials(label: Label, file: Item, rows: Sequence[Row]) -> Iterator[Diagnostic]:
     """Play asks about types of data only after a yes to its first question."""
     first = [row for row in rows if row.question == play_form.COLLECTS]
     if label.claims and not any(row.is_ticked for row in first):
@@ -73,9 +76,14 @@ def _denials(label: Label, file: Item, rows: Sequence[play_form.Row]) -> Iterato
         yield contradiction(
             file, line, f"it {says}, yet names {some_types(label)}", f"set {play_form.COLLECTS} to true"
         )
-    earlier: dict[tuple[str, str], play_form.Row] = {}
-    for row in rows:
-        other = earlier.setdefault((row.question, row.response), row)
-        if row.question and other.is_ticked != row.is_ticked:
-            message = f"it gives {quote(row.response or row.question)} another answer at line {other.line}"
-            yield contradiction(file, row.line, message, "remove one of the two rows")
+
+
+def _double_answers(file: Item, rows: Sequence[Row]) -> Iterator[Diagnostic]:
+    for first, *others in repeats(rows):
+        for row in others:
+            if row.says != first.says:
+                message = f"it gives {quote(row.response or row.question)} another answer at line {first.line}"
+                yield contradiction(file, row.line, message, "remove one of the two rows")
+    for choices in rivals(rows):
+        message = f"it ticks {listing(row.name for row in choices)}, which rule each other out"
+        yield contradiction(file, choices[0].line, message, "clear what is not true")

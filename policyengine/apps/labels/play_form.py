@@ -3,16 +3,17 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from policyengine.apps.answers import COLLECTED, SHARED, Claim
+from policyengine.apps.labels.play_rows import Row, rivals, settle
 from policyengine.apps.project import document_of
 from policyengine.formats.play import table_in
 from policyengine.inputs.items import Item
 from policyengine.inputs.tables import filled_rows
 from policyengine.model.diagnostics import InputError, error, quote, suggest
 from policyengine.model.knowledge import table
+from policyengine.support.text import listing
 
 USAGE = "PSL_DATA_USAGE_RESPONSES:"
 HANDLING = "PSL_DATA_USAGE_COLLECTION_AND_SHARING"
@@ -30,24 +31,6 @@ _HEADER = {
     "human": "Human-friendly question label",
 }
 _FLAGS = {"true": "true", "yes": "true", "1": "true", "false": "false", "no": "false", "0": "false"}
-
-
-@dataclass
-class Row:
-    """One question, or one of its choices."""
-
-    question: str
-    response: str = ""
-    value: str = ""
-    requirement: str = ""
-    wording: str = ""
-    line: int | None = None
-    notes: list[str] = field(default_factory=list)
-    """Its cells in the columns that the team has added."""
-
-    @property
-    def is_ticked(self) -> bool:
-        return self.value == "true"
 
 
 class Export(NamedTuple):
@@ -104,7 +87,7 @@ def blank_rows() -> Iterator[Row]:
 
 
 class PlayForm:
-    """A team's export, or else the blank form. Filling it in takes no answer away."""
+    """A team's export, or else the blank form. Filling it in takes away only answers that others rule out."""
 
     def __init__(self, file: Item | None) -> None:
         self._blank = {(row.question, row.response): row for row in blank_rows()}
@@ -112,13 +95,18 @@ class PlayForm:
         self.added_columns = export.added_columns
         self.assumed: dict[str, list[str]] = {"required": [], "not ephemeral": []}
         """The types for which the draft gives that answer, since the team has given none."""
+        self.cleared: list[str] = []
+        """The team's answers that others ruled out."""
         self._rows = export.rows
 
     def fill_in(self, claims: Mapping[str, set[Claim]], answers: Iterable[str] = ()) -> None:
         if claims or not self._is_answered(COLLECTS):
             self._set(COLLECTS, value="true" if claims else "false")
-        for answer in answers:
-            self._answer(answer)
+        given = [self._answer(answer) for answer in answers]
+        for choices in rivals(given):
+            message = f"{listing(row.response for row in choices)} rule each other out"
+            raise InputError(error("contradiction", message, "give one of them").at("--answer"))
+        self.cleared = settle(self._rows, preferred={row.response for row in given if row.is_ticked})
         if claims and not self.says_data_is_collected:
             message = f"{COLLECTS} must be true, since the form names data"
             raise InputError(error("contradiction", message, "leave this answer out").at("--answer"))
@@ -144,7 +132,7 @@ class PlayForm:
     def says_data_is_collected(self) -> bool:
         return any(row.is_ticked for row in self._rows if row.question == COLLECTS)
 
-    def _answer(self, answer: str) -> None:
+    def _answer(self, answer: str) -> Row:
         """The id of a general question's choice, or `QUESTION=VALUE`."""
         name, _, value = (part.strip() for part in answer.partition("="))
         general = table("apps/play-form")["general"]
@@ -154,7 +142,9 @@ class PlayForm:
                 "bad-value", f"{quote(name)} is not a general question, or a choice of one", suggest(name, ids)
             )
             raise InputError(fault.at("--answer"))
-        self._set(*ids[name.upper()], value=_FLAGS.get(value.lower(), value) or "true")
+        row = Row(*ids[name.upper()], value=_FLAGS.get(value.lower(), value) or "true")
+        self._set(row.question, row.response, row.value)
+        return row
 
     def text(self) -> str:
         stream = io.StringIO()
