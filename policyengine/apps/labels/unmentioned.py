@@ -1,4 +1,4 @@
-"""What an app's label or SDKs declare, and its privacy policy never mentions. Both stores demand that it does."""
+"""What an app's label or SDKs declare, and its privacy policy denies or never mentions."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from policyengine.apps.answers import TRACKING, Claim
 from policyengine.apps.labels.label import Label
 from policyengine.apps.labels.needs import Needs
+from policyengine.model.elements import Term
 from policyengine.model.knowledge import table
-from policyengine.model.policy import Policy
+from policyengine.model.policy import Policy, Remark
 from policyengine.model.vocabulary import ANYTHING, VOCABULARY, Axis
 from policyengine.support.text import listing
 
@@ -24,46 +25,78 @@ class Unmentioned(NamedTuple):
     what: str
     sdks: list[str]
     on_label: bool
+    denial: str | None = None
+    """The policy's words against it."""
 
     @property
     def message(self) -> str:
         sources = ["the label", *self.sdks] if self.on_label else self.sdks
-        return f"No mention of {self.what} was found in the policy; it is declared by {listing(sources, len(sources))}"
+        names = listing(sources, len(sources))
+        if self.denial:
+            verb = "declares" if len(sources) == 1 else "declare"
+            return f'The policy says "{self.denial.removesuffix(".")}", yet {names} {verb} {self.what}'
+        return f"No mention of {self.what} was found in the policy; it is declared by {names}"
 
     def to_dict(self) -> dict[str, Any]:
-        return {"type": self.type, "sdks": self.sdks, "message": self.message, "on_label": self.on_label}
+        fields = {"type": self.type, "sdks": self.sdks, "message": self.message, "on_label": self.on_label}
+        return fields | {"denial": self.denial}
 
 
 def unmentioned(label: Label, needs: Needs, policies: list[Policy]) -> Iterator[Unmentioned]:
-    """Broad words count as a mention of all that they cover."""
+    """Broad words count as a mention of all that they cover, less what the policy denies."""
     claims: dict[str, set[Claim]] = defaultdict(set, label.widest_claims())
     for need in needs.firm:
         claims[need.answer.type] |= need.answer.firm_claims
-    data = _with_wider_words(_mentioned(policies, "data"))
-    mentions_ads = not _mentioned(policies, "purpose").isdisjoint(
-        VOCABULARY.expand("purpose", ["advertising", "tracking"])
-    )
+    denials = [remark for policy in policies for remark in policy.remarks if remark.kind == "denial"]
+    data = _mentioned_data(policies, denials)
+    ads = VOCABULARY.expand("purpose", ["advertising", "tracking"])
+    mentions_ads = any(ads & _expanded(term.names, "purpose") for term in _terms(policies, "purpose"))
     for type in sorted(claims, key=label.type_id):
         units = [unit for unit in table(f"formats/{label.store}")["data"].get(type, ()) if unit != _UNSPECIFIC]
         behind = [need for need in needs.firm if need.answer.type == type]
         ticked = label.claims.get(type, set())
         if units and data.isdisjoint(VOCABULARY.expand("data", units)):
             what = " or ".join(map(VOCABULARY.label, units))
-            yield Unmentioned(label.type_id(type), what, _names(need.sdk for need in behind), bool(ticked))
+            denial = _denial_of(VOCABULARY.expand("data", units), "data", denials) or _denial_of_all(policies)
+            yield Unmentioned(label.type_id(type), what, _names(need.sdk for need in behind), bool(ticked), denial)
         elif not mentions_ads and not claims[type].isdisjoint(_ADS):
             sdks = _names(need.sdk for need in behind if not need.answer.firm_claims.isdisjoint(_ADS))
-            yield Unmentioned(label.type_id(type), "advertising or tracking", sdks, not ticked.isdisjoint(_ADS))
+            denial = _denial_of(ads, "purpose", denials)
+            yield Unmentioned(label.type_id(type), "advertising or tracking", sdks, not ticked.isdisjoint(_ADS), denial)
 
 
 def _names(sdks: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(sdks))
 
 
-def _mentioned(policies: list[Policy], axis: Axis) -> frozenset[str]:
+def _expanded(names: Iterable[str], axis: Axis) -> frozenset[str]:
     """What is left unstated may be anything, but mentions nothing."""
-    terms = (term for policy in policies for each in policy.statements for term in each.terms if term.axis == axis)
-    names = [name for term in terms for name in term.names if name != ANYTHING and VOCABULARY.knows(axis, name)]
-    return VOCABULARY.expand(axis, names)
+    return VOCABULARY.expand(axis, [name for name in names if name != ANYTHING and VOCABULARY.knows(axis, name)])
+
+
+def _terms(policies: list[Policy], axis: Axis) -> list[Term]:
+    return [term for policy in policies for each in policy.statements for term in each.terms if term.axis == axis]
+
+
+def _mentioned_data(policies: list[Policy], denials: list[Remark]) -> set[str]:
+    denied = _expanded((name for denial in denials for name in denial.about), "data")
+    mentioned: set[str] = set()
+    for term in _terms(policies, "data"):
+        units = _with_wider_words(_expanded(term.names, "data"))
+        meanings = _expanded([*term.named, *(name for words in term.broad for name in words.names)], "data")
+        # Words that can only mean denied data admit to it all the same: the denial is for some cases.
+        mentioned |= units if meanings <= denied else units - denied
+    return mentioned
+
+
+def _denial_of(names: frozenset[str], axis: Axis, denials: list[Remark]) -> str | None:
+    return next((denial.quote for denial in denials if names & _expanded(denial.about, axis)), None)
+
+
+def _denial_of_all(policies: list[Policy]) -> str | None:
+    """The sentence of a policy that was read as collecting nothing."""
+    quotes = (quote for policy in policies for statement in policy.statements for quote in statement.quotes)
+    return None if _terms(policies, "data") else next(quotes, None)
 
 
 def _with_wider_words(units: frozenset[str]) -> set[str]:

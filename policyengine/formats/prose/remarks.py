@@ -6,16 +6,20 @@ from urllib.parse import urljoin
 
 from policyengine.formats.native.drafts import LINK_SCHEMES
 from policyengine.formats.prose.claims import CONDITIONS, NEAR, NOTABLE_PURPOSES, SALE, UNREAD, Claim, Clause
-from policyengine.formats.prose.lexicon import Sentence, Text, small_words
+from policyengine.formats.prose.lexicon import Sentence, Text, small_words, units_of
 from policyengine.formats.prose.offers import OptOut
 from policyengine.formats.prose.retentions import Retention, says_how_long
 from policyengine.formats.prose.stance import DIGRESSIONS
+from policyengine.model.knowledge import table
 from policyengine.model.policy import Remark
 
 _BEFORE_PROMISE = small_words("before_promise")
+_GETTING = small_words("getting")
 _MOST_STEPS = 2
 _NO_SALE = (*DIGRESSIONS, "negation", "others", "aggregate", "categories", "children")
 """With one of these cues, a sentence that speaks of selling admits to none."""
+_NARROWING = ("children", "exception", "without_consent", "regional", "others", "aggregate", "anonymous")
+"""With one of these cues, a denial leaves room to collect the data."""
 
 
 def remarks_on(
@@ -75,8 +79,37 @@ def _denials(claims: list[Claim]) -> Iterator[Remark]:
         about = [name for name in claim.purposes if name in NOTABLE_PURPOSES and _is_a_promise(claim)]
         if claim.act == "sell":
             about.append(SALE)
+        about += _never_collected(claim)
         if about:
             yield Remark("denial", _as_one_quote(claim), tuple(about))
+
+
+def _never_collected(denial: Claim) -> list[str]:
+    """The units that it denies outright. What is only not stored, or not used for some purpose, may be collected."""
+    if denial.act != "collect" or denial.purposes or denial.recipients or not _is_a_promise(denial):
+        return []
+    if any(map(_leaves_room, denial.sentences)) or not any(map(_denies_getting, denial.sentences)):
+        return []
+    return sorted({unit for key in denial.data if key in table("prose/lexicon")["data"] for unit in units_of(key)})
+
+
+def _leaves_room(sentence: Sentence) -> bool:
+    return not sentence.cues.isdisjoint(_NARROWING) or not {*CONDITIONS, "unless"}.isdisjoint(sentence.words)
+
+
+def _denies_getting(sentence: Sentence) -> bool:
+    whole = Clause(sentence, 0, len(sentence.words), sentence.marks)
+    # A question is denied by its answer.
+    denied = [whole] if sentence.text.endswith("?") else []
+    denied += [whole.part(mark.start - 1, mark.end + NEAR) for mark in whole.of("cue", "negation")]
+    for part in denied:
+        words = part.words(part.start, part.end)
+        if "track" in words and "location" in words:
+            return True
+        if not _GETTING.isdisjoint(words):
+            data = whole.of("data")
+            return not data or data[0].start <= part.end
+    return False
 
 
 def _is_a_promise(denial: Claim) -> bool:

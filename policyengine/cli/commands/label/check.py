@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 
@@ -50,7 +50,7 @@ def check(
 ) -> None:
     """Find what a filed label omits, and the SDK behind each omission.
 
-    With --policy, also find what the label or the SDKs declare and that policy never mentions.
+    With --policy, also find what the label or the SDKs declare and that policy denies or never mentions.
 
     Exits with 1 on an omission or a label that contradicts itself, 0 otherwise, and 2 for an input that cannot be read.
 
@@ -62,48 +62,55 @@ def check(
     inventory = take_inventory(project, sdk_table)
     policies = declarations_in(policy, None) if policy else []
     filed = _filed_labels(inventory, file, is_optional=bool(policy))
-    labels = [(label, Needs(inventory, label.store)) for label in filed] or _blank_labels(inventory)
+    labels = [(label, Needs(inventory, label.store)) for label in filed]
+    if policy:
+        labels += _blank_labels(inventory, filed)
     found = [omissions(label, needs) for label, needs in labels]
     exceptions = _exceptions(baseline, reason, expires, [omission for each in found for omission in each])
     failed = False
+    said: list[str] = []
     for (label, needs), omitted in zip(labels, found, strict=True):
         show_diagnostics([*label.unread, *label.gaps])
         reviewed = [(omission, exceptions.review_omission(omission)) for omission in omitted]
         failed |= bool(label.contradictions) or any(not (review and review.holds) for _, review in reviewed)
         if output == "json":
             _show_json(label, reviewed)
-        elif filed or reviewed:
+        elif label.file or reviewed:
             click.echo("\n".join(_lines(label, reviewed)))
-        for line in caveats(label, needs, inventory) if filed else ():
+        for line in caveats(label, needs, inventory) if label.file else ():
             click.echo(line, err=output == "json")
+            said.append(line)
     if policies:
         failed |= _show_unmentioned(labels, policies, output)
-    if not filed:
-        for line in dict.fromkeys(line for _, needs in labels for line in not_covered(needs, inventory)):
+    unfiled = [needs for label, needs in labels if not label.file]
+    for line in dict.fromkeys(line for needs in unfiled for line in not_covered(needs, inventory)):
+        if line not in said:
             click.echo(line, err=output == "json")
     click.get_current_context().exit(int(failed))
 
 
-def _blank_labels(inventory: Inventory) -> list[tuple[Label, Needs]]:
-    """With no label filed, the policy is held against the SDKs alone."""
+def _blank_labels(inventory: Inventory, filed: Sequence[Label]) -> list[tuple[Label, Needs]]:
+    """For a store with no label filed, the policy is held against the SDKs alone."""
     stores = list(filter(inventory.builds_for, STORES)) or STORES
-    return [(Label(store), Needs(inventory, store)) for store in stores]
+    return [(Label(store), Needs(inventory, store)) for store in stores if all(it.store != store for it in filed)]
 
 
 def _show_unmentioned(labels: list[tuple[Label, Needs]], policies: list[Policy], output: str) -> bool:
     show_diagnostics(fault for policy in policies for fault in policy.diagnostics)
     source = policies[0].source or ""
     found = [each for label, needs in labels for each in unmentioned(label, needs, policies)]
+    found.sort(key=lambda each: not each.denial)
     if output == "json":
         for each in found:
             show_json(each.to_dict() | {"policy": source})
         return bool(found)
-    outcome = counted(len(found), "omission") if found else "no omission found"
+    denials = sum(bool(each.denial) for each in found)
+    outcome = _outcome({"denial": denials, "omission": len(found) - denials})
     click.echo(click.style(f"{plain(source)} (privacy policy): {outcome}", bold=True))
     for each in found:
         click.echo(paragraph(f"{each.type}: {each.message}.", 4, "  "))
     if found and policies[0].origin == "prose":
-        click.echo(paragraph("It was read by machine. If that missed a mention, correct its `draft` and give that."))
+        click.echo(paragraph("It was read by machine. If that misread it, correct its `draft` and give that."))
     return bool(found)
 
 
@@ -139,13 +146,17 @@ def _explained(contradiction: Diagnostic) -> str:
     return f"{contradiction.message}; {contradiction.hint}"
 
 
+def _outcome(counts: Mapping[str, int]) -> str:
+    return ", ".join(counted(count, noun) for noun, count in counts.items() if count) or "no omission found"
+
+
 def _lines(label: Label, reviewed: Sequence[tuple[Omission, Review | None]]) -> Iterator[str]:
     counts = {
         "contradiction": len(label.contradictions),
         "omission": sum(not isinstance(omission, UnreadData) for omission, _ in reviewed),
         "unreadable declaration": sum(isinstance(omission, UnreadData) for omission, _ in reviewed),
     }
-    outcome = ", ".join(counted(count, noun) for noun, count in counts.items() if count) or "no omission found"
+    outcome = _outcome(counts)
     if waived := sum(bool(review and review.holds) for _, review in reviewed):
         outcome += f", {waived} waived"
     title = f"{plain(label.file.source)} ({TITLES[label.form]})" if label.file else "The manifests"
