@@ -189,7 +189,7 @@ def _add_exceptions(
     audit: Audit, findings: list[Finding], path: Path, reason: str, expires: date | None
 ) -> list[Finding]:
     """The findings under the new baseline. What cannot be read cannot be reviewed, so it still fails."""
-    from policyengine.audit.baseline import Exemption, add_entries
+    from policyengine.audit.exemptions import Exemption, add_entries
     from policyengine.audit.findings import Review
 
     vocabulary = audit.engine.catalogue.vocabulary

@@ -3,12 +3,13 @@ from collections.abc import Iterator, Mapping
 
 import click
 
-from policyengine.audit.diff import DeclarationChange, Version, changes, host_versions, newly_counted, renamed_hosts
+from policyengine.audit.diff import DeclarationChange, changes, newly_counted, renamed_hosts
 from policyengine.audit.naming import Selection
 from policyengine.audit.passed_over import PassedOver
 from policyengine.audit.practices import GROWTH_LABELS
 from policyengine.audit.projects import with_sdks
 from policyengine.audit.traffic import WORDS
+from policyengine.audit.versions import Version, host_versions
 from policyengine.captures import CaptureJudge
 from policyengine.cli.inputs import items_of, only_option, passed_over_option
 from policyengine.cli.options import FILE, format_option, input_format_option, with_engine

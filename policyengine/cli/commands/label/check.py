@@ -12,7 +12,8 @@ from policyengine.apps.labels.omissions import Omission, UnreadData, omissions
 from policyengine.apps.labels.reading import documents_in, read_label
 from policyengine.apps.labels.unmentioned import unmentioned
 from policyengine.apps.labels.waivers import Waiver
-from policyengine.audit.baseline import Baseline, add_entries
+from policyengine.audit.baseline import Baseline
+from policyengine.audit.exemptions import add_entries
 from policyengine.audit.findings import Review
 from policyengine.cli.commands.label._shared import caveats, not_covered
 from policyengine.cli.exceptions import expires_option, require_baseline
