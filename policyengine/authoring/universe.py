@@ -166,10 +166,9 @@ class Universe:
             yield from (FrameOption(Element("REQUEST-GROUP", (), {key: value}), attribute=True) for value in values)
 
     def native_terms(self, axis: Axis) -> Iterator[FrameOption]:
-        names = [*self._vocabulary.terms[axis], ANYTHING]
+        names = [name for name in (*self._vocabulary.terms[axis], ANYTHING) if not self._is_only_its_sources(name)]
         for choice, name in product(self.choices_on(axis), names):
-            is_inferred = name in self._vocabulary.extra_units and len(self._vocabulary.expand(axis, [name])) > 1
-            size = _size(choice, is_vague=name == ANYTHING or is_inferred)
+            size = _size(choice, is_vague=name == ANYTHING or bool(self._sources(name)))
             yield FrameOption(terms_for(axis, name, choice)[0], ("native",), name, size=size, kept=name == ANYTHING)
         for choice in self.choices_on(axis):
             yield FrameOption(
@@ -181,6 +180,21 @@ class Universe:
             for step, limit in product((0, 1440, 1), sorted(limits) + sorted(bounds)):
                 if limit + step < 2**31:
                     yield FrameOption(period((limit + step) / 1440), ("native",), (limit + step) / 1440)
+
+    def _sources(self, name: str) -> frozenset[str]:
+        """What a declaration of an inferred unit may mean. Nothing, for any other name."""
+        return self._vocabulary.expand("data", [name]) - {name} if name in self._vocabulary.extra_units else frozenset()
+
+    def _is_only_its_sources(self, name: str) -> bool:
+        """Whether no rule can tell an inferred unit from all of its sources together, which are options anyway."""
+        if not (sources := self._sources(name)):
+            return False
+        return not any(name in sought or (outside and sources <= sought) for sought, outside in self._asked_of_data)
+
+    @cached_property
+    def _asked_of_data(self) -> set[tuple[frozenset[str], bool]]:
+        tests = (test for test in self._tests(*AXIS_OF) if isinstance(test, MayBe) and test.axis == "data")
+        return {(self._vocabulary.sought("data", test.names), test.outside) for test in tests}
 
     def _p3p_uses(self, axis: Axis) -> Iterator[FrameOption]:
         for choice, name in product(self.choices_on(axis), [*sorted(VALUES[axis.upper()]), FRESH + "-kind"]):
