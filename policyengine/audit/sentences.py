@@ -27,8 +27,8 @@ def changed_sentences(old: Policy | None, new: Policy | None, vocabulary: Vocabu
             practices = footprint(Policy([statement]), "accept", vocabulary).practices
             if any(growth(allowed, practices, vocabulary)):
                 added.update(dict.fromkeys(fresh))
-    if not any(remark.kind == "unclear" for remark in (old.remarks if old else ())):
-        added.update(dict.fromkeys(remark.quote for remark in new.remarks if remark.kind == "unclear"))
+    if old is None or not _unclear_sales(old):
+        added.update(dict.fromkeys(_unclear_sales(new)))
     kept = {(remark.kind, purpose) for remark in new.remarks for purpose in remark.about}
     withdrawn = [
         remark.quote
@@ -36,3 +36,8 @@ def changed_sentences(old: Policy | None, new: Policy | None, vocabulary: Vocabu
         if remark.kind != "unclear" and any((remark.kind, purpose) not in kept for purpose in remark.about)
     ]
     return ChangedSentences(list(added), list(dict.fromkeys(withdrawn)))
+
+
+def _unclear_sales(policy: Policy) -> list[str]:
+    unclear = [remark for remark in policy.remarks if remark.kind == "unclear"]
+    return [remark.quote for remark in unclear if not remark.about or "company_revenue" in remark.about]

@@ -15,6 +15,12 @@ _ADS = ("advertising", "tracking")
 _AI = ("ai_training",)
 _OUTSIDERS = frozenset(["advertisers", "data_brokers", "other_recipient"])
 _YES = {"always": "Yes", "opt-out": "Yes, unless you opt out", "opt-in": "Only if you agree"}
+_ONLY_TRACKING = {
+    "always": "No use for ads was found, but you are tracked",
+    "opt-out": "No use for ads was found, but you are tracked unless you opt out",
+    "opt-in": "No use for ads was found, but you are tracked if you agree",
+}
+_AD_WORDS = re.compile(r"\bads?\b|advert", re.IGNORECASE)
 _PERIOD = re.compile(r"\b(?:day|week|month|year)s?\b")
 _MOST_OPT_OUTS = 3
 _MUCH_MORE = 1.5
@@ -65,7 +71,8 @@ def _use(policy: Policy, question: str, purposes: tuple[str, ...]) -> Iterator[A
         asides = {remark.quote for remark in policy.remarks if remark.kind in ("opt-out", "retention")}
         shown = min(firmest, key=lambda each: _obscurity(each, asides))
         recipients = f"; to {listing(_others(shown))}" if _others(shown) else ""
-        answer = f"{_YES[CHOICES[least]]}: {listing(_words(shown.data), 4)}{recipients}."
+        opening = _ONLY_TRACKING if purposes == _ADS and not any(map(_speaks_of_ads, stating)) else _YES
+        answer = f"{opening[CHOICES[least]]}: {listing(_words(shown.data), 4)}{recipients}."
         if len(_units(firmest)) > len(_units([shown])) * _MUCH_MORE:
             answer += " Other sentences add more data."
         yield Answer(question, answer, _telling(quotes_of(shown, policy)))
@@ -77,6 +84,13 @@ def _use(policy: Policy, question: str, purposes: tuple[str, ...]) -> Iterator[A
         yield Answer(question, "No sign of it was found. It says:", (denials[0].quote,))
     elif offers := _remarks(policy, "opt-out", purposes):
         yield Answer(question, "It is not said outright, but there is a way to opt out:", (offers[0].quote,))
+
+
+def _speaks_of_ads(statement: Statement) -> bool:
+    """As opposed to tracking alone. "Cross-context advertising" is read as tracking."""
+    names = VOCABULARY.expand("purpose", [name for term in statement.purposes for name in term.names])
+    ads = VOCABULARY.expand("purpose", ["advertising"]) - VOCABULARY.expand("purpose", ["tracking"])
+    return not ads.isdisjoint(names) or any(map(_AD_WORDS.search, statement.quotes))
 
 
 def _telling(quotes: tuple[str, ...]) -> tuple[str, ...]:

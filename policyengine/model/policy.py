@@ -36,7 +36,7 @@ class Remark(NamedTuple):
     kind: RemarkKind
     quote: str
     about: tuple[str, ...] = ()
-    """The purposes that it denies, lets the user refuse, or speaks of in a way that was not understood."""
+    """The purposes or data that it denies, lets the user refuse, or speaks of in a way that was not understood."""
     link: str | None = None
     line: int | None = None
 

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from policyengine.engine import wording
 from policyengine.engine.explanation import Explanation
-from policyengine.model.policy import Paragraph, Policy, RemarkKind
+from policyengine.model.policy import Paragraph, Policy, Remark, RemarkKind
 
 _REMARKS: dict[RemarkKind, str] = {
     "denial": "something that it does not do",
     "opt-out": "a way to opt out",
     "retention": "how long data is kept",
-    "unclear": "may be a sale",
+    "unclear": "leaves open what is done",
     "unread": "data that was not recognised",
 }
 
@@ -49,7 +49,7 @@ def marked(policy: Policy, told: Explanation) -> list[MarkedParagraph]:
         return [sentence for sentence in known if _is_part(sentence, quote)]
 
     quotes = [(quote, wording.summary(statement)) for statement in policy.statements for quote in statement.quotes]
-    quotes += [(remark.quote, _REMARKS[remark.kind]) for remark in policy.remarks]
+    quotes += [(remark.quote, _reading_of(remark)) for remark in policy.remarks]
     readings = defaultdict(list)
     for quote, reading in quotes:
         for sentence in sentences_of(quote):
@@ -63,6 +63,12 @@ def marked(policy: Policy, told: Explanation) -> list[MarkedParagraph]:
         )
         for paragraph in policy.text
     ]
+
+
+def _reading_of(remark: Remark) -> str:
+    if remark.kind == "unclear" and "company_revenue" in remark.about:
+        return "may be a sale"
+    return _REMARKS[remark.kind]
 
 
 def _is_part(sentence: str, quote: str) -> bool:

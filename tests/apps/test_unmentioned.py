@@ -102,3 +102,9 @@ def test_a_draft_of_the_policy_keeps_its_denials(run, write, project):
     policy = write("policy.md", "# Privacy Policy\n\nWe collect your email address. We never collect crash reports.")
     drafted = write("policy.yaml", run("draft", policy).stdout)
     assert "1 denial, 1 omission" in run("label", "check", project(SDKS), "--policy", drafted).stdout
+
+
+def test_data_that_only_a_narrow_denial_names_is_not_called_unmentioned(unmentioned):
+    line = unmentioned(SDKS, "We collect crash reports to show ads. We do not store your device ID.")["DEVICE_ID"]
+    assert line["denial"] is None
+    assert line["message"].startswith('The policy says "We do not store your device ID", but not that it collects')

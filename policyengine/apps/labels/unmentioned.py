@@ -27,6 +27,8 @@ class Unmentioned(NamedTuple):
     on_label: bool
     denial: str | None = None
     """The policy's words against it."""
+    aside: str | None = None
+    """Words that name it and leave open whether it is collected, such as "we do not store it"."""
 
     @property
     def message(self) -> str:
@@ -35,6 +37,9 @@ class Unmentioned(NamedTuple):
         if self.denial:
             verb = "declares" if len(sources) == 1 else "declare"
             return f'The policy says "{self.denial.removesuffix(".")}", yet {names} {verb} {self.what}'
+        if self.aside:
+            quote = self.aside.removesuffix(".")
+            return f'The policy says "{quote}", but not that it collects {self.what}, which is declared by {names}'
         return f"No mention of {self.what} was found in the policy; it is declared by {names}"
 
     def to_dict(self) -> dict[str, Any]:
@@ -48,6 +53,7 @@ def unmentioned(label: Label, needs: Needs, policies: list[Policy]) -> Iterator[
     for need in needs.firm:
         claims[need.answer.type] |= need.answer.firm_claims
     denials = [remark for policy in policies for remark in policy.remarks if remark.kind == "denial"]
+    unclear = [remark for policy in policies for remark in policy.remarks if remark.kind == "unclear"]
     data = _mentioned_data(policies, denials)
     ads = VOCABULARY.expand("purpose", ["advertising", "tracking"])
     mentions_ads = any(ads & _expanded(term.names, "purpose") for term in _terms(policies, "purpose"))
@@ -57,11 +63,13 @@ def unmentioned(label: Label, needs: Needs, policies: list[Policy]) -> Iterator[
         ticked = label.claims.get(type, set())
         if units and data.isdisjoint(VOCABULARY.expand("data", units)):
             what = " or ".join(map(VOCABULARY.label, units))
-            denial = _denial_of(VOCABULARY.expand("data", units), "data", denials) or _denial_of_all(policies)
-            yield Unmentioned(label.type_id(type), what, _names(need.sdk for need in behind), bool(ticked), denial)
+            denial = _quote_on(VOCABULARY.expand("data", units), "data", denials) or _denial_of_all(policies)
+            aside = _quote_on(VOCABULARY.expand("data", units), "data", unclear)
+            sdks = _names(need.sdk for need in behind)
+            yield Unmentioned(label.type_id(type), what, sdks, bool(ticked), denial=denial, aside=aside)
         elif not mentions_ads and not claims[type].isdisjoint(_ADS):
             sdks = _names(need.sdk for need in behind if not need.answer.firm_claims.isdisjoint(_ADS))
-            denial = _denial_of(ads, "purpose", denials)
+            denial = _quote_on(ads, "purpose", denials)
             yield Unmentioned(label.type_id(type), "advertising or tracking", sdks, not ticked.isdisjoint(_ADS), denial)
 
 
@@ -89,8 +97,8 @@ def _mentioned_data(policies: list[Policy], denials: list[Remark]) -> set[str]:
     return mentioned
 
 
-def _denial_of(names: frozenset[str], axis: Axis, denials: list[Remark]) -> str | None:
-    return next((denial.quote for denial in denials if names & _expanded(denial.about, axis)), None)
+def _quote_on(names: frozenset[str], axis: Axis, remarks: list[Remark]) -> str | None:
+    return next((remark.quote for remark in remarks if names & _expanded(remark.about, axis)), None)
 
 
 def _denial_of_all(policies: list[Policy]) -> str | None:

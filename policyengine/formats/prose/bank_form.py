@@ -77,3 +77,5 @@ def _add_row(form: Form, title: Sentence, name: str, words: list[_Word]) -> None
             is_given=True,
         )
         form.claims.append(claim)
+        named = {key for sentence in sentences for key in sentence.names("recipient")}
+        form.claims.extend(claim.but(recipients=[key]) for key in row.get("where_named", ()) if key in named)

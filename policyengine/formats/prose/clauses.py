@@ -222,6 +222,16 @@ def _is_passive(clause: Clause, negation: Mark) -> bool:
     )
 
 
+def exceptions_to(denial: Claim, sentence: Sentence) -> list[Claim]:
+    """What "Unless a court orders it." leaves allowed, where it stands as a sentence after the denial."""
+    whole = Clause(sentence, 0, len(sentence.words), sentence.marks)
+    has_main_clause = whole.of("cue", "turn", "negation") or whole.of("act", "share", "sell")
+    if not denial.is_passed_on or not _opens_with_exception(whole) or has_main_clause:
+        return []
+    denial = denial.but(sentences=[*denial.sentences, sentence], cues=denial.cues | {"information"}, is_denied=False)
+    return _excepted(whole, denial)
+
+
 def _excepted(clause: Clause, denial: Claim) -> list[Claim]:
     """What "we do not share it, except…" leaves allowed. "Except as this policy describes" adds nothing."""
     stated = claim_in(clause)
@@ -240,10 +250,16 @@ def _excepted(clause: Clause, denial: Claim) -> list[Claim]:
         # "We do not give advertisers your name, only your age."
         return [base.but(act=denial.act, data=stated.data)]
     claims = []
+    if "any_ground" in stated.cues and not recipients and not stated.purposes:
+        # Consent is then only one ground among others.
+        return [] if is_only_sale else [base]
     if stated.cues & {"consent", "without_consent"}:
         claims.append(base.but(act=denial.act, choice="opt-in"))
     if "legal_actions" in stated.purposes and "authorities" not in recipients:
         recipients.append("authorities")
+    if recipients == ["authorities"] and "current" in stated.purposes:
+        # "Except to fill your order, or as the law requires"
+        claims.append(base.but(recipients=["service_providers"], purposes=["current"]))
     if recipients or stated.purposes:
         choice = stated.choice if recipients == [UNSPECIFIED] else "always"
         claims.append(base.but(recipients=recipients or ["service_providers"], purposes=stated.purposes, choice=choice))

@@ -155,6 +155,14 @@ def by_them(claim: Claim, others: Claim) -> Claim:
     return taken.but(act=act, choice=max(claim.choice, others.choice, key=CHOICES.index))
 
 
+def in_that_case(claim: Claim, previous: Sentence) -> Claim:
+    """As in "we report accidents to the authorities. In such cases, your name is shared"."""
+    named = previous.names("recipient")
+    if claim.act != "share" or claim.recipients or len(named) != 1:
+        return claim
+    return taking(claim, Claim([previous], recipients=named), recipients=True)
+
+
 def together(earlier: Claim | None, claim: Claim) -> Claim:
     """After several sentences or items that only name data, "this information" is all of it."""
     if not earlier or not earlier.data or earlier.is_passed_on or claim.is_passed_on:

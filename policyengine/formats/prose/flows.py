@@ -114,6 +114,8 @@ def _flows(claim: Claim) -> Iterator[Flow]:
             stated = ["other_purpose"]
         if key == "affiliates" and not claim.data and {*stated}.isdisjoint([*COMMERCIAL, "other_purpose"]):
             key = "own_group"
+        if key == "credit_bureaus" and stated == ["security"]:
+            key = "protectors"
         if key == "advertisers":
             stated = list(dict.fromkeys([*known.usual_purposes, *stated]))
         # Nobody is asked before a court is answered.

@@ -17,6 +17,7 @@ NOTHING = "nothing"
 
 _LONGEST_LABEL = 5
 _LONGEST_BARE_LIST = 12
+_CONTACTS = ("address", "phone")
 _NO_CUES = frozenset[str]()
 _WORD_LIST = re.compile(r"\$(\w+)")
 
@@ -166,9 +167,17 @@ def _meant(marks: list[Mark], words: list[str]) -> list[Mark]:
         if mark.family == "listed":
             if mark.start >= data_ends_at and _is_in_list(mark, words) and _is_among_data(mark, marks, words):
                 meant.append(mark._replace(family="data"))
+        elif mark.name in _CONTACTS and _is_filled_in(mark, words):
+            continue
         elif mark.name != NOTHING and not (mark.name == "advertising_data" and _ends_a_purpose(mark, marks)):
             meant.append(mark)
     return meant
+
+
+def _is_filled_in(label: Mark, words: list[str]) -> bool:
+    """An address or a number that the policy spells out, as in "Office address: 12 Mill Lane", is the service's."""
+    after = words[label.end : label.end + 2]
+    return len(after) == 2 and after[0] == ":" and after[1].isdecimal()
 
 
 def _ends_within(mark: Mark, false_friend: Mark) -> bool:

@@ -50,7 +50,16 @@ def opt_outs(text: Text) -> Iterator[OptOut]:
         if offers and not passage.heading:
             is_for_some = bool(regional_level) or (is_under_rights and passage.depth > 0)
             links = [link for link in passage.all_links()[:_MOST_LINKS] if not link.address.startswith("#")]
-            yield from (_opt_out(offer, links, is_for_some) for offer in offers if not offer.text.isupper())
+            for offer in offers:
+                if not offer.text.isupper():
+                    yield _opt_out(offer, _purposes_meant(offer, sentences), links, is_for_some)
+
+
+def _purposes_meant(offer: Sentence, paragraph: list[Sentence]) -> list[str]:
+    """Its own, or for "you can refuse its use for that purpose" those of the sentence before."""
+    if offer.has("that_purpose") and not offer.names("purpose") and offer is not paragraph[0]:
+        offer = paragraph[paragraph.index(offer) - 1]
+    return [name for name in offer.names("purpose") if name in _REFUSABLE]
 
 
 def _is_for_some(sentence: Sentence) -> bool:
@@ -58,8 +67,7 @@ def _is_for_some(sentence: Sentence) -> bool:
     return sentence.has("regional") or (sentence.has("right") and not sentence.has("control"))
 
 
-def _opt_out(offer: Sentence, links: list[Link], is_among_rights: bool) -> OptOut:
-    purposes = [name for name in offer.names("purpose") if name in _REFUSABLE]
+def _opt_out(offer: Sentence, purposes: list[str], links: list[Link], is_among_rights: bool) -> OptOut:
     if offer.does("sell") or offer.has("sale"):
         purposes.append(SALE)
     is_unsubscribing = offer.has("mail")

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from policyengine.formats.prose import lexicon
 from policyengine.formats.prose.claims import CONDITIONS, NOTABLE_PURPOSES, UNREAD, Claim, Clause
-from policyengine.formats.prose.clauses import claims_in
+from policyengine.formats.prose.clauses import claims_in, exceptions_to
+from policyengine.formats.prose.consent import for_everyone, with_consent_to_cookies
 from policyengine.formats.prose.context import (
     LONGEST_LABEL,
     after,
     answered,
     by_them,
+    in_that_case,
     taking,
     together,
     under_heading,
@@ -64,6 +66,8 @@ def claims_in_paragraph(sentences: list[Sentence], place: Place, memory: Memory)
     recent = paragraph.previous if paragraph.since <= _LONGEST_MEMORY else None
     # Within an item, "this information" is the item's. After the list, it is that of all its items.
     memory.recent = together(memory.recent, recent) if recent and place.lead and paragraph.own else recent
+    if any(claim.choice == "opt-in" for claim in claims):
+        claims = with_consent_to_cookies(list(for_everyone(claims, place.section)))
     return with_opt_out(claims, sentences) if claims else iter(())
 
 
@@ -97,6 +101,7 @@ class _Paragraph:
         """How many sentences back `previous` lies."""
         self.others: Claim | None = None
         """Whom "they" would mean."""
+        self.sentences = sentences
 
     def claims(self, number: int, sentence: Sentence) -> list[Claim]:
         lead, memory = self.place.lead, self.memory
@@ -106,6 +111,9 @@ class _Paragraph:
             self.since += 1
             memory.question = []
             return answers
+        if memory.denial and sentence.has("exception") and (allowed := exceptions_to(memory.denial, sentence)):
+            memory.denial = None
+            return allowed
         claims = []
         for bare in _item_claims(sentence, lead) if lead and number == 0 else claims_in(sentence):
             claim = self._following(self._placed(bare, number), number)
@@ -145,6 +153,8 @@ class _Paragraph:
             claim = by_them(claim, self.others)
         if self.previous and self.since <= _LONGEST_MEMORY and (number or _refers_back(claim)):
             claim = after(claim, self.previous, is_next=self.since <= 1)
+        if number and "in_that_case" in claim.cues:
+            claim = in_that_case(claim, self.sentences[number - 1])
         if self.has_label and self.section.choice == "opt-in" and claim.is_passed_on and not claim.is_denied:
             # "With your consent. We share it with…"
             sentences = list(dict.fromkeys(self.section.sentences + claim.sentences))

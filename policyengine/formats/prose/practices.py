@@ -13,6 +13,7 @@ from policyengine.formats.prose.recipients import (
     not_sources,
     recipients_among,
     unknown_companies,
+    with_others,
 )
 
 _NOT_PERSONAL = frozenset(["anonymous", "aggregate"])
@@ -27,7 +28,7 @@ def claim_in(clause: Clause) -> Claim:
         cues -= _NOT_PERSONAL
     companies = clause.of("recipient")
     named = not_sources(clause) if companies else unknown_companies(clause)
-    recipients = as_hired(named, clause) if named else []
+    recipients = as_hired(with_others(named, clause), clause) if named else []
     # "From data analytics providers" names no purpose.
     in_sources = {at for mark in companies if mark not in named for at in range(mark.start, mark.end)}
     claim = Claim(

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 from policyengine.formats.prose import Kind, lexicon, offers, pages
 from policyengine.formats.prose.bank_form import bank_form_in
+from policyengine.formats.prose.banners import without_banners
 from policyengine.formats.prose.categories import mark_categories
 from policyengine.formats.prose.claims import Claim
-from policyengine.formats.prose.lexicon import Text
-from policyengine.formats.prose.passages import Block, Passage, from_text, mended, passages_in
+from policyengine.formats.prose.passages import Block, from_text, mended, passages_in
 from policyengine.formats.prose.pdf import from_pdf
 from policyengine.formats.prose.records import with_records
 from policyengine.formats.prose.refusals import NOT_ENGLISH, is_english, not_a_policy
@@ -27,8 +27,6 @@ from policyengine.model.statement import Statement
 MAX_CHARACTERS = 1_000_000
 """Of main text. The longest policies have about a fifth of that."""
 
-_LONGEST_BANNER = 40
-"""In passages, where a page was saved as text with its cookie banner above the policy."""
 _NO_STATEMENT = error("no-statement", "no sentence was found that says what is collected", "read the policy yourself")
 
 
@@ -58,7 +56,7 @@ def read_policy(document: Document, kind: Kind) -> Policy:
         Paragraph(tuple([sentence.text for sentence in own]), is_heading=each.heading > 0, is_item=each.depth > 0)
         for each, own in text.items()
     ]
-    blocks = without_rows_that_say_no(_after_banner(blocks, text), text)
+    blocks = without_rows_that_say_no(without_banners(blocks, text), text)
     text = {passage: text[passage] for passage in passages_in(blocks)}
     sentences = [sentence for each in text.values() for sentence in each]
 
@@ -98,23 +96,6 @@ def _blocks(document: Document, kind: Kind) -> list[Block]:
     if kind == "markdown":
         return pages.from_markdown(document.loose_text, document.source)
     return from_text(document.loose_text)
-
-
-def _after_banner(blocks: list[Block], text: Text) -> list[Block]:
-    """Without a cookie banner that no markup sets apart: all that is above the title, or else its own paragraph."""
-    banners = [
-        number
-        for number, block in enumerate(blocks)
-        if isinstance(block, Passage) and len(text[block]) <= 4 and any(each.has("banner") for each in text[block])
-    ]
-    if banners and banners[0] < _LONGEST_BANNER:
-        for number, block in enumerate(blocks[: len(blocks) * 2 // 3]):
-            if isinstance(block, Passage) and block.heading and lexicon.is_title(text[block]):
-                if number > banners[0]:
-                    banners += range(number)
-                break
-    dropped = set(banners)
-    return [block for number, block in enumerate(blocks) if number not in dropped]
 
 
 def _nothing_collected(claims: list[Claim]) -> list[Statement]:

@@ -4,11 +4,13 @@ from itertools import pairwise
 
 from policyengine.formats.prose.claims import (
     JOINING,
+    NEAR,
     NOTABLE_PURPOSES,
     RELATIVES,
     UNSPECIFIED,
     Clause,
 )
+from policyengine.formats.prose.handing_over import is_company
 from policyengine.formats.prose.lexicon import small_words
 from policyengine.formats.prose.phrases import Mark, stem
 
@@ -76,6 +78,19 @@ def as_hired(recipients: list[Mark], clause: Clause) -> list[Mark]:
         mark._replace(name="service_providers") if mark.name == UNSPECIFIED and mark.end - 1 in hired else mark
         for mark in recipients
     ]
+
+
+def with_others(recipients: list[Mark], clause: Clause) -> list[Mark]:
+    """In "we disclose it to our affiliates and others", those others may be anyone."""
+    last = recipients[-1]
+    at = last.end + 1 if clause.words(last.end, last.end + 1) == [","] else last.end
+    if clause.words(at, at + 2) not in (["and", "other"], ["or", "other"]) or not is_company(last):
+        return recipients
+    is_given = any(verb.end <= last.start for verb in clause.of("act", "share"))
+    is_owner = "of" in clause.words(recipients[0].start - 4, last.start)
+    if not is_given or is_owner or clause.words(at + 2, at + 3) not in ([], ["for"]):
+        return recipients
+    return [*recipients, last._replace(start=at + 1, end=at + 2, name=UNSPECIFIED)]
 
 
 def unknown_companies(clause: Clause) -> list[Mark]:
@@ -172,6 +187,19 @@ def _are_yet_others(third_parties: Mark, marks: list[Mark], words: list[str]) ->
 def _are_partners_explained(marks: list[Mark], words: list[str]) -> bool:
     """The words "partners who work on our behalf" and "partners, such as advertisers" are one recipient, not two."""
     partners = [mark for mark in marks if mark.name == "partners"][-1]
+    after = words[partners.end : partners.end + 3]
+    if any(word == "and" and following in ("with", "to") for word, following in pairwise(after)):
+        # "With partners, and with firms that work for us"
+        return False
     exact = (mark for mark in marks if mark.name in ("service_providers", "advertisers"))
+    if any(_sums_up(mark, partners, words) for mark in marks if mark.name == "service_providers"):
+        return True
     following = next((mark for mark in exact if 0 <= mark.start - partners.start <= 6), None)
     return following is not None and words[partners.end : following.start] != [","]
+
+
+def _sums_up(providers: Mark, partners: Mark, words: list[str]) -> bool:
+    """In "partners, suppliers or other service providers", all of them are providers."""
+    between = words[partners.end : providers.start]
+    is_one_list = len(between) <= 2 * NEAR and {"with", "to", ";"}.isdisjoint(between)
+    return is_one_list and any(word in JOINING and following == "other" for word, following in pairwise(between[-4:]))

@@ -1,6 +1,6 @@
 """The sentences that a person would want to see, though they state no practice that was read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from urllib.parse import urljoin
 
@@ -36,6 +36,8 @@ def remarks_on(
     on_keeping = [each for sentences in text.values() for each in sentences if "retaining" in each.cues]
     yield from (Remark("retention", each.text) for each in on_keeping if says_how_long(each))
     yield from _unclear_sales(text, claims)
+    yield from _unclear_ads(claims)
+    yield from _only_in_denials(claims)
     yield from _unread(claims)
 
 
@@ -77,7 +79,9 @@ def _narrowness(denial: Claim) -> tuple[bool, bool, int]:
 def _denials(claims: list[Claim]) -> Iterator[Remark]:
     for claim in claims:
         about = [name for name in claim.purposes if name in NOTABLE_PURPOSES and _is_a_promise(claim)]
-        if claim.act == "sell":
+        if claim.act == "sell" and "exception" in claim.cues and claim.sentences[-1].has("any_ground"):
+            yield Remark("unclear", _as_one_quote(claim), (SALE,))
+        elif claim.act == "sell":
             about.append(SALE)
         about += _never_collected(claim)
         if about:
@@ -90,7 +94,11 @@ def _never_collected(denial: Claim) -> list[str]:
         return []
     if any(map(_leaves_room, denial.sentences)) or not any(map(_denies_getting, denial.sentences)):
         return []
-    return sorted({unit for key in denial.data if key in table("prose/lexicon")["data"] for unit in units_of(key)})
+    return _units(denial.data)
+
+
+def _units(keys: Iterable[str]) -> list[str]:
+    return sorted({unit for key in keys if key in table("prose/lexicon")["data"] for unit in units_of(key)})
 
 
 def _leaves_room(sentence: Sentence) -> bool:
@@ -147,6 +155,23 @@ def _speaks_of_selling_data(sentence: Sentence) -> bool:
     whole = Clause(sentence, 0, len(sentence.words), sentence.marks)
     around = (whole.part(verb.start - NEAR // 2, verb.end + NEAR) for verb in whole.of("act", "sell"))
     return any(part.mentions_of_data() or part.of("purpose", *NOTABLE_PURPOSES) for part in around)
+
+
+def _unclear_ads(claims: list[Claim]) -> Iterator[Remark]:
+    """Data that is called anonymous makes no statement, yet to pass it on for ads is not to be silent on them."""
+    for claim in claims:
+        is_for_ads = claim.is_passed_on and not claim.is_denied and "advertising" in claim.purposes
+        if is_for_ads and "anonymous" in claim.cues and not claim.data:
+            yield Remark("unclear", claim.sentences[-1].text, ("advertising",))
+
+
+def _only_in_denials(claims: list[Claim]) -> Iterator[Remark]:
+    """Of data that is named only as in "we do not store it", there is no telling whether it is collected."""
+    affirmed = {key for claim in claims if not claim.is_denied for key in claim.data}
+    for claim in claims:
+        units = _units(key for key in claim.data if key not in affirmed) if claim.is_denied else []
+        if units and not _never_collected(claim):
+            yield Remark("unclear", _as_one_quote(claim), tuple(units))
 
 
 def _unread(claims: list[Claim]) -> Iterator[Remark]:

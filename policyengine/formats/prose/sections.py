@@ -96,8 +96,7 @@ class _Reader:
         if passage.depth > lead.depth:
             return True
         last = lead.claim.sentences[-1]
-        if passage.depth == lead.depth and passage.text[:1].islower() and _breaks_off(last):
-            # The page has lost the indent of a list within a list.
+        if _has_lost_its_indent(passage, last, lead):
             return True
         opens_list = last.text.endswith(":") or (last.has("introduces") and len(sentences[0].words) <= LONGEST_LABEL)
         if passage.depth < lead.depth or lead.depth or lead.has_marked_items or not opens_list:
@@ -149,7 +148,8 @@ class _Reader:
         last = sentences[-1]
         if self.headings and not passage.depth and lead is None:
             self.headings[-1].paragraphs += 1
-        claims = list(self._sentences(sentences, lead, is_item=passage.depth > 0))
+        is_item = passage.depth > 0 or (lead is not None and passage.text[:1].islower())
+        claims = list(self._sentences(sentences, lead, is_item))
         points_below = last.has("introduces") and not last.has("aside")
         is_unfinished = _breaks_off(last) or (last.text[-1:].isalpha() and last.has("right"))
         opens_list = last.text.endswith(":") or is_unfinished or (points_below and not passage.depth)
@@ -166,7 +166,7 @@ class _Reader:
 
     def _bare_lead(self, sentence: Sentence, outer: Claim | None) -> Claim:
         """For "Examples:", and for a lead-in such as "You have the right to:", whose items are no practices."""
-        if any(map(sentence.has, ("right", "definition", "opt_out", "users_duty"))):
+        if any(map(sentence.has, ("right", "definition", "opt_out", "users_duty", "contents"))):
             return Claim([sentence], cues=frozenset(["right"]))
         if sentence.has("refraining"):
             return Claim([sentence], is_denied=True)
@@ -176,6 +176,17 @@ class _Reader:
     def _sentences(self, sentences: list[Sentence], lead: Claim | None, is_item: bool = False) -> Iterator[Claim]:
         is_off_topic = lead is None and bool(self.headings) and self.headings[-1].is_off_topic
         return claims_in_paragraph(sentences, Place(self._section(), lead, is_item, is_off_topic), self.memory)
+
+
+def _has_lost_its_indent(item: Passage, opening: Sentence, lead: _Lead) -> bool:
+    """Whether an item belongs to a list within a list, though it stands no deeper than its lead-in."""
+    goes_on, is_level = item.text[:1].islower(), item.depth == lead.depth
+    if _breaks_off(opening):
+        return goes_on and is_level
+    if not lead.depth or lead.has_marked_items or not opening.text.endswith(":") or not opening.has("exception"):
+        return False
+    is_sentence = item.text.endswith((".", ":")) and item.text.startswith(("We ", "You ", "The ", "Our "))
+    return goes_on or (is_level and not is_sentence)
 
 
 def _breaks_off(sentence: Sentence) -> bool:

@@ -27,6 +27,7 @@ _NO = small_words("no")
 _NEW_TOPIC = small_words("new_topic")
 _HELPING_VERBS = small_words("helping_verbs")
 _MAIN_VERBS = small_words("main_verbs")
+_MAIN_CLAUSE = small_words("main_clause")
 _AFTER_RELATIVE = small_words("after_relative")
 _THE_SERVICE = small_words("the_service")
 
@@ -39,6 +40,10 @@ def asserted(sentence: Sentence) -> Clause:
         left_out.update(_acts_of_others(sentence))
     if sentence.has("left_to_others"):
         left_out.update(_left_to_others(sentence))
+    if sentence.has("users_sharing"):
+        left_out.update(_shared_by_the_user(sentence))
+    if sentence.has("where_required") and sentence.has("consent"):
+        left_out.update(_laws_on_consent(sentence))
     if sentence.has("excluding"):
         left_out.update(_excluded(sentence))
     if sentence.has("negation"):
@@ -63,12 +68,18 @@ def _acts_of_others(sentence: Sentence) -> Iterator[Mark]:
     is_asked_by_user = sentence.is_question and "my" in sentence.words
     last: Mark | None = None
     for act in acts:
-        goes_on = last and 0 < act.start - last.end <= 2 and JOINING.issuperset(sentence.words[last.end : act.start])
-        if goes_on or (not is_asked_by_user and _is_the_users(act, sentence.words)):
+        is_the_users = not is_asked_by_user and _is_the_users(act, sentence.words)
+        if is_the_users or (last and _goes_on_from(last, act, sentence.words)):
             last = act
             yield act
         elif act.name != "collect" and act.start in collecting:
             yield act
+
+
+def _goes_on_from(last: Mark, act: Mark, words: list[str]) -> bool:
+    """As in "you sell or disclose". In "we log what you give us and share it", the service acts again."""
+    is_joined = 0 < act.start - last.end <= 2 and JOINING.issuperset(words[last.end : act.start])
+    return is_joined and words[last.end - 1] != "us"
 
 
 def _left_to_others(sentence: Sentence) -> Iterator[Mark]:
@@ -81,6 +92,29 @@ def _left_to_others(sentence: Sentence) -> Iterator[Mark]:
             between = sentence.words[since : mark.start]
             if mark.start >= since and len(between) <= 2 * NEAR and _ENDS_USERS_DOING.isdisjoint(between):
                 yield mark
+
+
+def _shared_by_the_user(sentence: Sentence) -> Iterator[Mark]:
+    """The verbs and recipients in "we learn what you share with others", up to where the main clause goes on."""
+    words = sentence.words
+    cue = next(mark for mark in sentence.marks if mark.name == "users_sharing")
+    is_ours = any(mark.name in ("share", "sell", "hand_over") and mark.end <= cue.start for mark in sentence.marks)
+    if is_ours or not _THE_SERVICE.isdisjoint(words[cue.end : cue.end + 1]):
+        return
+    end = next((at for at in range(cue.end, len(words)) if words[at] in _MAIN_CLAUSE), len(words))
+    for mark in sentence.marks:
+        if mark.start >= end or (mark.name == "second_verb" and mark.start >= cue.end):
+            return
+        if mark.start >= cue.start and (mark.family == "recipient" or mark.name in ("share", "hand_over")):
+            yield mark
+
+
+def _laws_on_consent(sentence: Sentence) -> Iterator[Mark]:
+    """In "with your consent, where required by law", the law is no purpose."""
+    for condition in (mark for mark in sentence.marks if mark.name == "where_required"):
+        before = sentence.words[max(0, condition.start - 3) : condition.start]
+        if "consent" in before and "or" not in before and "and" not in before:
+            yield from (mark for mark in sentence.marks if mark.name == "legal_actions" and mark.end == condition.end)
 
 
 def _is_the_users(act: Mark, words: list[str]) -> bool:

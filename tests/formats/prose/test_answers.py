@@ -128,3 +128,41 @@ def test_a_not_that_promises_nothing_does_not_stand_beside_the_yes(sentence):
 )
 def test_a_denial_of_sale_is_found(text):
     assert answer_to("Sold?", text).answer.startswith("No sign")
+
+
+def test_consent_as_one_legal_basis_leaves_a_sale_unclear():
+    text = "We do not sell your personal data except where we have a lawful basis, such as with your consent."
+    assert answer_to("Sold?", text).answer.startswith("It is not clear")
+
+
+def test_a_sentence_on_other_goods_promises_nothing():
+    text = "There is no guarantee that our flats will be leased, whatever information we give."
+    assert "selling" in answer_to("Left unsaid", text).answer
+
+
+def test_tracking_alone_is_not_called_ads():
+    text = "Third parties collect your browsing history over time and across other sites."
+    assert answer_to("Used for ads?", text).answer.startswith("No use for ads was found, but you are tracked:")
+    wider = "We share your browsing history for cross-context behavioral advertising."
+    assert answer_to("Used for ads?", wider).answer.startswith("Yes")
+
+
+def test_targeted_offers_are_ads():
+    assert answer_to("Used for ads?", "We use your age for targeted offers.").answer.startswith("Yes")
+
+
+@pytest.mark.parametrize(
+    ("question", "text"),
+    [
+        ("Used for ads?", "We give anonymous information to other companies for advertising."),
+        ("Kept how long?", "Your information is retained under the retention laws of our state."),
+        ("Opt out where?", "You may ask us to stop using your details for marketing."),
+    ],
+)
+def test_a_sentence_that_makes_no_statement_is_still_quoted(question, text):
+    assert answer_to(question, text).quotes == (text,)
+
+
+def test_to_owe_no_opt_out_is_to_offer_none():
+    text = "We are not obliged to post a notice of your right to opt out of a sale."
+    assert "opting out" in answer_to("Left unsaid", text).answer

@@ -178,6 +178,7 @@ def test_a_banks_form_gives_the_rows_that_say_yes(name):
     assert spelt(policy_in(BANK_FORMS[name], name)) == [
         "postcode | current | ours",
         "personal_information | account_management current | service_providers",
+        "personal_information_2 | account_management current | other_recipient",
         "credit_score | admin | same | opt-out",
         "personal_information_2 | marketing_messages | other_recipient",
     ]
