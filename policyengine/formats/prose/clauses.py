@@ -225,7 +225,7 @@ def _is_passive(clause: Clause, negation: Mark) -> bool:
 def exceptions_to(denial: Claim, sentence: Sentence) -> list[Claim]:
     """What "Unless a court orders it." leaves allowed, where it stands as a sentence after the denial."""
     whole = Clause(sentence, 0, len(sentence.words), sentence.marks)
-    has_main_clause = whole.of("cue", "turn", "negation") or whole.of("act", "share", "sell")
+    has_main_clause = whole.of("cue", "turn", "negation", "opt_out") or whole.of("act", "share", "sell")
     if not denial.is_passed_on or not _opens_with_exception(whole) or has_main_clause:
         return []
     denial = denial.but(sentences=[*denial.sentences, sentence], cues=denial.cues | {"information"}, is_denied=False)

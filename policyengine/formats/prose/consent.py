@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 
 from policyengine.formats.prose.claims import USES_WITHOUT_DATA, Claim
+from policyengine.formats.prose.lexicon import Sentence, small_words
 from policyengine.formats.prose.phrases import stem
+
+_EUROPE = small_words("europe")
 
 
 def for_everyone(claims: list[Claim], section: Claim) -> Iterator[Claim]:
@@ -17,11 +20,17 @@ def for_everyone(claims: list[Claim], section: Claim) -> Iterator[Claim]:
 
 
 def _is_local(claim: Claim, section: Claim) -> bool:
-    if any(sentence.has("in_europe") for sentence in claim.sentences):
+    if any(map(_is_for_europe, claim.sentences)):
         return True
     # A section for Europe also repeats what everyone is asked, such as leave to use the camera.
     is_commercial = not {*claim.purposes}.isdisjoint(USES_WITHOUT_DATA)
-    return is_commercial and any(heading.has("in_europe") for heading in section.sentences)
+    return is_commercial and any(map(_is_for_europe, section.sentences))
+
+
+def _is_for_europe(sentence: Sentence) -> bool:
+    """It is about the people there, and not about where servers or partners are."""
+    opens_with_it = sentence.words[:1] == ["in"] and not _EUROPE.isdisjoint(sentence.words[1:3])
+    return opens_with_it or sentence.has("in_europe")
 
 
 def with_consent_to_cookies(claims: list[Claim]) -> list[Claim]:

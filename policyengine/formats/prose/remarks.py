@@ -31,7 +31,7 @@ def remarks_on(
     for offer in sorted(opt_outs, key=_obscurity):
         quote = _with_its_list(offer.sentence, lists)
         yield Remark("opt-out", quote, tuple(offer.purposes), _address(offer.link, source))
-    ranked = sorted(retentions, key=lambda each: (not each.is_general_rule, bool(each.data)))
+    ranked = sorted(retentions, key=_particularity)
     yield from (Remark("retention", each.sentence.text) for each in ranked)
     on_keeping = [each for sentences in text.values() for each in sentences if "retaining" in each.cues]
     yield from (Remark("retention", each.text) for each in on_keeping if says_how_long(each))
@@ -39,6 +39,10 @@ def remarks_on(
     yield from _unclear_ads(claims)
     yield from _only_in_denials(claims)
     yield from _unread(claims)
+
+
+def _particularity(retention: Retention) -> tuple[bool, ...]:
+    return retention.sentence.has("applicants"), not retention.is_general_rule, bool(retention.data)
 
 
 def _obscurity(offer: OptOut) -> tuple[bool, ...]:

@@ -16,6 +16,7 @@ from policyengine.formats.prose.passages import UNMARKED_HEADING, Block, Passage
 from policyengine.formats.prose.rows import Cells, claims_in_row, columns_of
 
 _BEFORE_LIST = lexicon.small_words("before_list")
+_OPENS_EXCEPTION = lexicon.small_words("opens_exception")
 _MOST_LEAD_INS = 12
 _REACH_OF_SUBJECT = 3
 """For how many paragraphs a heading's purpose and data hold. Further on, a new heading has often gone unnoticed."""
@@ -185,8 +186,8 @@ def _has_lost_its_indent(item: Passage, opening: Sentence, lead: _Lead) -> bool:
         return goes_on and is_level
     if not lead.depth or lead.has_marked_items or not opening.text.endswith(":") or not opening.has("exception"):
         return False
-    is_sentence = item.text.endswith((".", ":")) and item.text.startswith(("We ", "You ", "The ", "Our "))
-    return goes_on or (is_level and not is_sentence)
+    is_fragment = not item.text.endswith((".", ":")) or item.text.partition(" ")[0].lower() in _OPENS_EXCEPTION
+    return goes_on or (is_level and (is_fragment or not lead.has_items))
 
 
 def _breaks_off(sentence: Sentence) -> bool:

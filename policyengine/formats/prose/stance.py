@@ -99,14 +99,21 @@ def _shared_by_the_user(sentence: Sentence) -> Iterator[Mark]:
     words = sentence.words
     cue = next(mark for mark in sentence.marks if mark.name == "users_sharing")
     is_ours = any(mark.name in ("share", "sell", "hand_over") and mark.end <= cue.start for mark in sentence.marks)
-    if is_ours or not _THE_SERVICE.isdisjoint(words[cue.end : cue.end + 1]):
+    if is_ours or not _THE_SERVICE.isdisjoint(words[cue.end : cue.end + 1]) or "them" in words[cue.end :]:
         return
-    end = next((at for at in range(cue.end, len(words)) if words[at] in _MAIN_CLAUSE), len(words))
+    end = next((at for at in range(cue.end, len(words)) if _resumes(words, at)), len(words))
     for mark in sentence.marks:
-        if mark.start >= end or (mark.name == "second_verb" and mark.start >= cue.end):
+        is_new_act = mark.start >= cue.end and mark.name in ("second_verb", "engage", "use", "sell")
+        if mark.start >= end or is_new_act:
             return
         if mark.start >= cue.start and (mark.family == "recipient" or mark.name in ("share", "hand_over")):
             yield mark
+
+
+def _resumes(words: list[str], index: int) -> bool:
+    if words[index] == ",":
+        return words[index + 1 : index + 2] not in (["such"], ["as"], ["or"])
+    return words[index] in _MAIN_CLAUSE
 
 
 def _laws_on_consent(sentence: Sentence) -> Iterator[Mark]:
@@ -252,6 +259,10 @@ def practices_in(whole: Clause) -> Iterator[Clause]:
     if turns and (opening == ["unless"] or (first.name == "aside" and not CONDITIONS.isdisjoint(opening))):
         # "Unless you opt out, we share…" and "If you contact us by email, we keep…"
         yield whole.part(turns[0].start, whole.end)
+        return
+    if opening == ["unless"] and first.name == "opt_out" and "," in whole.words(first.end, whole.end):
+        # "Unless you object, advertisers get…"
+        yield whole.part(whole.sentence.words.index(",", first.end), whole.end)
         return
     if first.name == "definition":
         if _tells_a_practice(first, whole):

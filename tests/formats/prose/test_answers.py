@@ -166,3 +166,14 @@ def test_a_sentence_that_makes_no_statement_is_still_quoted(question, text):
 def test_to_owe_no_opt_out_is_to_offer_none():
     text = "We are not obliged to post a notice of your right to opt out of a sale."
     assert "opting out" in answer_to("Left unsaid", text).answer
+
+
+def test_the_rule_for_users_is_quoted_before_that_for_applicants():
+    rule = "We keep your personal data as long as we need it."
+    text = f"We keep the personal data of job applicants as long as necessary.\n\n{rule}"
+    assert answer_to("Kept how long?", text).quotes == (rule,)
+
+
+def test_partners_in_joint_marketing_are_no_advertising_companies():
+    text = "We share your email address with our joint marketing partners."
+    assert answer_to("Shared with?", text).answer == "Business partners."

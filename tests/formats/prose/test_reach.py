@@ -52,7 +52,7 @@ def test_the_banks_form_names_courts_and_credit_bureaus():
     [
         "We collect your job title if you make it publicly available, as on your publicly available profile.",
         "We may learn information about you that you make publicly available on a social network.",
-        "Any information you share with third parties may be read by them and is not our responsibility.",
+        "Any information you share with third parties may be copied, and is not our responsibility.",
         "Nothing in this notice is meant to limit your objections to a third party's demand to disclose your data.",
         "We keep your personal data as set out in our contracts with partners, unless the law requires more.",
         "We use your personal data to provide support to you and other users.",
@@ -67,6 +67,7 @@ def test_what_the_service_does_not_pass_on(text):
     [
         "We collect the data you share with us and share your email address with advertisers.",
         "We share your email address, which you make publicly available, with advertisers.",
+        "Your email address, which you share with the app, is sent to advertisers.",
     ],
 )
 def test_the_services_own_sharing_stands_beside_the_users(text):
@@ -110,6 +111,21 @@ def test_stray_words(text, stray):
 )
 def test_consent_in_europe_is_not_everyones(text):
     assert read_after_opening(text) == [SHARED_FOR_ADS]
+
+
+def test_consent_for_partners_in_europe_is_everyones():
+    text = "With your consent, we share your email address with advertisers in the EU."
+    assert read_after_opening(text) == [f"{SHARED_FOR_ADS} | opt-in"]
+
+
+def test_a_flat_list_of_exceptions_ends_at_a_whole_sentence():
+    text = "- We do not share your personal data, except:\n- With the police.\n- We log your age."
+    assert read_after_opening(text) == [COURTS, "age | ~ | ours"]
+
+
+def test_what_others_get_unless_you_object():
+    text = "We do not sell your data. Unless you object, advertisers receive your email address."
+    assert read_after_opening(text) == [f"{SHARED_FOR_ADS} | opt-out"]
 
 
 def test_a_promise_to_europeans_admits_no_sale():
