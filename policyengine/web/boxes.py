@@ -7,6 +7,7 @@ from policyengine.engine.decision import Decision
 from policyengine.engine.engine import Engine
 from policyengine.model.policy import Policy
 from policyengine.model.rules import Verdict
+from policyengine.model.statement import Statement
 from policyengine.model.vocabulary import Axis
 
 
@@ -46,7 +47,16 @@ class Trial:
         return {unit: actions for unit, actions in self.decision.critical.items() if unit not in self.whole.units}
 
     def _without(self, names: set[str]) -> Policy:
-        return self.policy.without(names, self._vocabulary) if names else self.policy
+        if not names or not self.policy.statements:
+            return self.policy
+        left = (it.without(names - self._still_covered(it, names), self._vocabulary) for it in self.policy.statements)
+        return self.policy.replace(statements=list(filter(None, left)) or [Statement.of([])])
+
+    def _still_covered(self, statement: Statement, struck: set[str]) -> set[str]:
+        """Partners may be advertisers, so unticking advertisers must not take partners that are still ticked along."""
+        uses = statement.purposes + statement.recipients
+        ticked = [(term.axis, name) for term in uses for name in term.named if self._vocabulary.knows(term.axis, name)]
+        return {under for axis, name in ticked if name not in struck for under in self._vocabulary.expand(axis, [name])}
 
     def _decide(self, policy: Policy) -> Decision:
         return self._engine.decide(policy, self.whole.case.url, third_party=self.whole.case.third_party)

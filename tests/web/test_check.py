@@ -8,9 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from policyengine import read
+from policyengine import Policy, Statement, read
 from policyengine.profile import Disclosure
 from policyengine.web import check, submissions
+from policyengine.web.boxes import Trial
 from policyengine.web.shelf import Shelf
 from tests.gateway.sites import Origin, Page
 
@@ -301,3 +302,13 @@ def test_what_was_passed_over_or_warned_of_is_named(view, tab, expect, run, writ
     expect(tab.locator("#warnings")).to_contain_text(f"{count}, in bookshop")
     tab.locator("#verdicts tr", has_text="(1 warning)").locator(".name").click()
     expect(tab.locator("#verdict .faults")).to_contain_text("ACCESS is not stated")
+
+
+def test_unticking_a_narrow_recipient_leaves_the_wide_one_that_is_ticked(engine):
+    policy = Policy([Statement.of(["email"], ["contact"], [to]) for to in ("advertisers", "other_recipient")])
+
+    def left_without(name):
+        trial = Trial(engine, engine.decide(policy), policy, {name})
+        return [name for it in trial.left.statements for term in it.recipients for name in term.names]
+
+    assert (left_without("advertisers"), left_without("other_recipient")) == (["other_recipient"], [])
