@@ -186,3 +186,13 @@ def test_what_a_draft_cannot_keep_is_lost_only_by_force(project, run, store, nam
 def test_a_merged_manifest_names_the_domain_that_it_leaves_off(project, run):
     folder = project({BEACON: manifest(entry("Name", "Analytics"), domains=["our servers"])})
     assert "'our servers' is not a domain" in run("label", "draft", folder, "--store", "apple-manifest").stderr
+
+
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\n"])
+def test_a_redraft_keeps_the_forms_line_ends(run, examples, tmp_path, line_end):
+    form = tmp_path / "form.csv"
+    run("label", "draft", examples / "trail", "--store", "play", "-o", form)
+    written = form.read_bytes().replace(b"\n", line_end)
+    form.write_bytes(written)
+    assert run("label", "draft", examples / "trail", "--store", "play", "--label", form, "-o", form).exit_code == 0
+    assert form.read_bytes() == written

@@ -90,6 +90,8 @@ class PlayForm:
     """A team's export, or else the blank form. Filling it in takes away only answers that others rule out."""
 
     def __init__(self, file: Item | None) -> None:
+        # The Console ends lines as Windows does. A redraft that changed that would differ on every line.
+        self._line_end = "\r\n" if file and b"\r\n" in document_of(file).start else "\n"
         self._blank = {(row.question, row.response): row for row in blank_rows()}
         export = Export.read(file) if file else Export(list(self._blank.values()), [], [])
         self.added_columns = export.added_columns
@@ -148,7 +150,7 @@ class PlayForm:
 
     def text(self) -> str:
         stream = io.StringIO()
-        writer = csv.writer(stream, lineterminator="\n")
+        writer = csv.writer(stream, lineterminator=self._line_end)
         writer.writerow([*_HEADER.values(), *self.added_columns])
         for row in self._rows:
             notes = row.notes or [""] * len(self.added_columns)
