@@ -83,7 +83,7 @@ def _use(policy: Policy, question: str, purposes: tuple[str, ...]) -> Iterator[A
     elif denials := _remarks(policy, "denial", purposes):
         yield Answer(question, "No sign of it was found. It says:", (denials[0].quote,))
     elif offers := _remarks(policy, "opt-out", purposes):
-        yield Answer(question, "It is not said outright, but there is a way to opt out:", (offers[0].quote,))
+        yield Answer(question, "It is not clear. It only speaks of opting out:", (offers[0].quote,))
 
 
 def _speaks_of_ads(statement: Statement) -> bool:

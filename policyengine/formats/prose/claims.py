@@ -16,9 +16,10 @@ UNSPECIFIED = "third_parties"
 UNREAD = "other_data"
 """What stands for data that the lexicon has no words for."""
 SALE = "company_revenue"
+AI_TRAINING = "ai_training"
 GUARDED = frozenset(table("prose/lexicon")["unnamed"]["guarded"])
 SENSITIVE = frozenset(VOCABULARY.expand("data", table("prose/lexicon")["unnamed"]["sensitive"]))
-NOTABLE_PURPOSES = ("advertising", "tracking", "ai_training")
+NOTABLE_PURPOSES = ("advertising", "tracking", AI_TRAINING)
 """A reader wants to know of these even from a sentence that names no data, such as "we show targeted ads"."""
 USES_WITHOUT_DATA = (*NOTABLE_PURPOSES, "marketing_messages")
 """To say "we send you offers" is to say that some data is used for it."""

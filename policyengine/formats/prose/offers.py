@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from policyengine.formats.prose.claims import CONDITIONS, SALE
+from policyengine.formats.prose.claims import AI_TRAINING, CONDITIONS, SALE
 from policyengine.formats.prose.lexicon import Sentence, Text, small_words
 from policyengine.formats.prose.passages import Link
 
@@ -46,13 +46,19 @@ def opt_outs(text: Text) -> Iterator[OptOut]:
             regional_level = passage.heading if any(sentence.has("regional") for sentence in sentences) else 0
         if not passage.depth:
             is_under_rights = passage.text.endswith(":") and _is_for_some(sentences[-1])
-        offers = [sentence for sentence in sentences if "opt_out" in sentence.cues and not sentence.has("no_opt_out")]
+        offers = [sentence for sentence in sentences if _is_an_offer(sentence)]
         if offers and not passage.heading:
             is_for_some = bool(regional_level) or (is_under_rights and passage.depth > 0)
             links = [link for link in passage.all_links()[:_MOST_LINKS] if not link.address.startswith("#")]
             for offer in offers:
                 if not offer.text.isupper():
                     yield _opt_out(offer, _purposes_meant(offer, sentences), links, is_for_some)
+
+
+def _is_an_offer(sentence: Sentence) -> bool:
+    if "opt_out" in sentence.cues:
+        return not sentence.has("no_opt_out")
+    return "right" in sentence.cues and "object" in sentence.words and AI_TRAINING in sentence.names("purpose")
 
 
 def _purposes_meant(offer: Sentence, paragraph: list[Sentence]) -> list[str]:

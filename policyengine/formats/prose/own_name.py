@@ -21,13 +21,13 @@ class OwnName:
     """The name that a service calls itself by."""
 
     def __init__(self, name: str) -> None:
-        self._name = name
+        self.name = name
         # A pattern that opens with the name is searched for much faster than one that looks behind first.
         self._as_subject = re.compile(rf"{re.escape(name)}(?<!\w{re.escape(name)}){_BEFORE_VERB}")
         self._as_object = re.compile(rf"{re.escape(name)}(?![\w'’]| [A-Z])")
 
     def as_pronoun(self, text: str) -> str:
-        if self._name not in text:
+        if self.name not in text:
             return text
         return self._as_object.sub(_as_us, self._as_subject.sub("we ", text))
 

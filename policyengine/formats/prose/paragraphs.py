@@ -23,6 +23,7 @@ from policyengine.formats.prose.context import (
 from policyengine.formats.prose.handing_over import is_company
 from policyengine.formats.prose.lexicon import Sentence
 from policyengine.formats.prose.recipients import as_hired, recipients_among
+from policyengine.formats.prose.withheld import without_the_withheld
 
 _LONGEST_MEMORY = 2
 """How many sentences back "this information" may reach."""
@@ -68,7 +69,7 @@ def claims_in_paragraph(sentences: list[Sentence], place: Place, memory: Memory)
     memory.recent = together(memory.recent, recent) if recent and place.lead and paragraph.own else recent
     if any(claim.choice == "opt-in" for claim in claims):
         claims = with_consent_to_cookies(list(for_everyone(claims, place.section)))
-    return with_opt_out(claims, sentences) if claims else iter(())
+    return with_opt_out(without_the_withheld(claims, sentences), sentences) if claims else iter(())
 
 
 def _sales_among_rights(sentences: list[Sentence]) -> Iterator[Claim]:

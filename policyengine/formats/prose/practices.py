@@ -61,9 +61,16 @@ def claim_in(clause: Clause) -> Claim:
         claim.also_collects = (
             is_errand
             or "jointly" in cues
+            or _is_second_agent(recipients, clause)
             or any("we" in clause.words(act.start - 3, act.start) for act in _own_acts(clause, recipients))
         )
     return claim
+
+
+def _is_second_agent(recipients: list[Mark], clause: Clause) -> bool:
+    """As in "it is used by Acme and affiliates", where the first is no recipient and so is the service."""
+    before = clause.words(recipients[0].start - 3, recipients[0].start) if recipients else []
+    return len(before) == 3 and before[0] == "by" and before[2] == "and"
 
 
 def _is_asked(clause: Clause, claim: Claim) -> bool:

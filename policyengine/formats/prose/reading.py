@@ -9,6 +9,8 @@ from policyengine.formats.prose.bank_form import bank_form_in
 from policyengine.formats.prose.banners import without_banners
 from policyengine.formats.prose.categories import mark_categories
 from policyengine.formats.prose.claims import Claim
+from policyengine.formats.prose.deferrals import deferral_in
+from policyengine.formats.prose.definitions import mark_defined_names
 from policyengine.formats.prose.passages import Block, from_text, mended, passages_in
 from policyengine.formats.prose.pdf import from_pdf
 from policyengine.formats.prose.records import with_records
@@ -62,6 +64,7 @@ def read_policy(document: Document, kind: Kind) -> Policy:
 
     form = bank_form_in(sentences)
     text = lexicon.without_marks(text, form.sentences) if form.sentences else text
+    mark_defined_names(sentences)
     categories = mark_categories(blocks, text)
     claims = [*claims_of(blocks, text), *form.claims]
     opt_outs, retentions = list(offers.opt_outs(text)), list(retentions_in(sentences))
@@ -69,6 +72,7 @@ def read_policy(document: Document, kind: Kind) -> Policy:
     if cause := why_no_policy(text, claims, statements):
         raise document.failure(not_a_policy(cause), 1)
 
+    faults = [] if statements else [_NO_STATEMENT.at(document.source)]
     return Policy(
         statements,
         source=document.source,
@@ -76,7 +80,7 @@ def read_policy(document: Document, kind: Kind) -> Policy:
         origin="prose",
         remarks=dict.fromkeys(remarks_on(text, claims, opt_outs, retentions, document.source)),
         text=paragraphs,
-        diagnostics=[] if statements else [_NO_STATEMENT.at(document.source)],
+        diagnostics=faults + deferral_in(sentences, document.source),
     )
 
 

@@ -5,7 +5,16 @@ from itertools import takewhile
 from urllib.parse import urljoin
 
 from policyengine.formats.native.drafts import LINK_SCHEMES
-from policyengine.formats.prose.claims import CONDITIONS, NEAR, NOTABLE_PURPOSES, SALE, UNREAD, Claim, Clause
+from policyengine.formats.prose.claims import (
+    AI_TRAINING,
+    CONDITIONS,
+    NEAR,
+    NOTABLE_PURPOSES,
+    SALE,
+    UNREAD,
+    Claim,
+    Clause,
+)
 from policyengine.formats.prose.lexicon import Sentence, Text, small_words, units_of
 from policyengine.formats.prose.offers import OptOut
 from policyengine.formats.prose.retentions import Retention, says_how_long
@@ -15,6 +24,8 @@ from policyengine.model.policy import Remark
 
 _BEFORE_PROMISE = small_words("before_promise")
 _GETTING = small_words("getting")
+_TRAINING = small_words("training")
+_MODELS = small_words("models")
 _MOST_STEPS = 2
 _NO_SALE = (*DIGRESSIONS, "negation", "others", "aggregate", "categories", "children")
 """With one of these cues, a sentence that speaks of selling admits to none."""
@@ -26,7 +37,8 @@ def remarks_on(
     text: Text, claims: list[Claim], opt_outs: list[OptOut], retentions: list[Retention], source: str
 ) -> Iterator[Remark]:
     """Of each kind, the one most worth showing comes first."""
-    yield from _denials(sorted((claim for claim in claims if claim.is_denied), key=_narrowness))
+    denials = list(_denials(sorted((claim for claim in claims if claim.is_denied), key=_narrowness)))
+    yield from denials
     lists = _lists_in(text)
     for offer in sorted(opt_outs, key=_obscurity):
         quote = _with_its_list(offer.sentence, lists)
@@ -37,6 +49,7 @@ def remarks_on(
     yield from (Remark("retention", each.text) for each in on_keeping if says_how_long(each))
     yield from _unclear_sales(text, claims)
     yield from _unclear_ads(claims)
+    yield from _unclear_training(text, claims, is_denied=any(AI_TRAINING in each.about for each in denials))
     yield from _only_in_denials(claims)
     yield from _unread(claims)
 
@@ -167,6 +180,26 @@ def _unclear_ads(claims: list[Claim]) -> Iterator[Remark]:
         is_for_ads = claim.is_passed_on and not claim.is_denied and "advertising" in claim.purposes
         if is_for_ads and "anonymous" in claim.cues and not claim.data:
             yield Remark("unclear", claim.sentences[-1].text, ("advertising",))
+
+
+def _unclear_training(text: Text, claims: list[Claim], is_denied: bool) -> Iterator[Remark]:
+    """A text that speaks of training models is not silent on it, though no practice was read there."""
+    read = (claim for claim in claims if claim.is_denied and is_denied)
+    explained = {sentence for claim in read for sentence in claim.sentences}
+    found = []
+    for passage, sentences in text.items():
+        for sentence in filter(_speaks_of_training, sentences):
+            is_assertion = not (passage.heading or sentence.is_question or sentence.has("negation"))
+            if sentence not in explained and (is_assertion or not is_denied):
+                found.append((not is_assertion, sentence))
+    for _, sentence in sorted(found, key=lambda pair: pair[0])[:1]:
+        yield Remark("unclear", sentence.text, (AI_TRAINING,))
+
+
+def _speaks_of_training(sentence: Sentence) -> bool:
+    if AI_TRAINING in sentence.names("purpose"):
+        return True
+    return not _TRAINING.isdisjoint(sentence.words) and not _MODELS.isdisjoint(sentence.words)
 
 
 def _only_in_denials(claims: list[Claim]) -> Iterator[Remark]:

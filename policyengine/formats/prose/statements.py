@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from policyengine.formats.prose import lexicon
+from policyengine.formats.prose.admissions import admitted_by
 from policyengine.formats.prose.categories import Category
 from policyengine.formats.prose.claims import SALE, Claim
 from policyengine.formats.prose.coverage import Coverage, is_posted
@@ -21,7 +22,9 @@ def statements_from(
     claims: list[Claim], categories: Mapping[str, Category], opt_outs: list[OptOut], retentions: list[Retention]
 ) -> list[Statement]:
     flows = flows_in(claims)
-    policy = _Whole(flows, Coverage(flows, [claim for claim in claims if claim.is_denied], categories))
+    denials = [claim for claim in claims if claim.is_denied]
+    flows += flows_in(list(admitted_by(opt_outs, flows, denials)))
+    policy = _Whole(flows, Coverage(flows, denials, categories))
     # Of several offers, the first that tells the user what to do is quoted.
     offers = sorted(
         (each for each in reversed(opt_outs) if each.is_for_all),
@@ -31,7 +34,10 @@ def statements_from(
     if "advertising" in policy.refusable:
         policy.refusable.setdefault("tracking", policy.refusable["advertising"])
     for each in sorted(retentions, key=lambda each: each.rank):
-        policy.kept.update(dict.fromkeys(each.data or [_ALL_DATA], each))
+        if each.refers_to:
+            policy.kept_after[each.refers_to] = each
+        else:
+            policy.kept.update(dict.fromkeys(each.data or [_ALL_DATA], each))
     return list(policy.statements())
 
 
@@ -44,6 +50,8 @@ class _Whole:
         self.refusable: dict[str, OptOut] = {}
         self.kept: dict[str, Retention] = {}
         """By the key of a datum, and under `_ALL_DATA` for all others."""
+        self.kept_after: dict[Sentence, Retention] = {}
+        """By the sentence whose data it is about, which it holds for whatever the rest of the policy says."""
 
     def statements(self) -> Iterator[Statement]:
         usual = self._usual_purposes()
@@ -118,13 +126,17 @@ class _Whole:
 
     def _data(self, flow: Flow) -> Iterator[tuple[list[Name], Choice, Retention | None]]:
         is_kept_by_us = flow.recipient in (OURS, "service_providers")
-        general = self.kept.get(_ALL_DATA) if is_kept_by_us else None
+        own = self.kept_after.get(flow.claim.sentences[-1]) if flow.recipient == OURS else None
+        general = own or (self.kept.get(_ALL_DATA) if is_kept_by_us else None)
         if not flow.claim.data:
             yield from ((data, choice, general) for data, choice in self.coverage.unnamed(flow))
             return
         by_period: dict[Sentence | None, tuple[list[Name], Retention | None]] = {}
         for key in flow.claim.data:
-            kept = self.kept.get(key, general) if is_kept_by_us else None
+            kept = own or (self.kept.get(key, general) if is_kept_by_us else None)
+            if kept and kept.period == "no_retention" and flow.recipient != OURS:
+                # "We do not store your card number" is said where a provider does.
+                kept = None
             name = self.coverage.name_of(key, flow)
             names = by_period.setdefault(kept.sentence if kept else None, ([], kept))[0]
             if name not in names:
