@@ -45,7 +45,10 @@ def overview(policy: Policy) -> tuple[Answer, ...]:
     if unread := sum(remark.kind == "unread" for remark in policy.remarks):
         gaps.append(f"In {counted(unread, 'sentence')}, which `draft` lists, the kind of data could not be told.")
     told = [answer for found in answers.values() for answer in found]
-    return (*told, Answer("Left unsaid", " ".join(gaps))) if gaps else tuple(told)
+    deferrals = tuple(fault.subject for fault in policy.diagnostics if fault.code == "other-notice" and fault.subject)
+    if deferrals:
+        gaps.append("It defers to another privacy notice, which was not read:")
+    return (*told, Answer("Left unsaid", " ".join(gaps), deferrals)) if gaps else tuple(told)
 
 
 def _remarks(policy: Policy, kind: str, purposes: Iterable[str]) -> list[Remark]:

@@ -13,8 +13,8 @@ from datetime import UTC, datetime
 from email.utils import mktime_tz, parsedate_tz
 from typing import IO, Any, NamedTuple, cast
 
-from policyengine.inputs.captures import GZIP
 from policyengine.inputs.document import unreadable
+from policyengine.inputs.gzipped import BAD_GZIP, GZIP
 from policyengine.inputs.json_stream import JsonStream
 from policyengine.model.diagnostics import InputError, error
 
@@ -62,7 +62,7 @@ def exchanges(stream: IO[bytes], source: str) -> Iterator[Exchange]:
         with _as_text(stream) as text:
             yield from _in_log(JsonStream(text, source))
     except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise InputError(error("bad-gzip", "it is not valid gzip, or is cut short", _SAVE_AGAIN).at(source)) from None
+        raise InputError(BAD_GZIP.at(source)) from None
     except OSError as failure:
         raise unreadable(source, failure) from None
 

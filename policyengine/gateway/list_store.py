@@ -1,18 +1,16 @@
 """The tracker lists on the user's machine: a file for each, with its text as it came and where it came from."""
 
-import gzip
 import json
 import re
-import zlib
 from collections.abc import Iterator
-from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
 from policyengine.formats.lists.entries import TrackerList
 from policyengine.gateway.freshness import Freshness
 from policyengine.gateway.lists import Lists
-from policyengine.inputs.document import Document, read_stream
+from policyengine.inputs.document import Document
+from policyengine.inputs.gzipped import GZIP, inside
 from policyengine.inputs.readers import READERS
 from policyengine.model.diagnostics import InputError, error, quote, suggest, warning
 from policyengine.model.knowledge import table
@@ -82,11 +80,8 @@ def load() -> Lists:
 
 def opened(data: bytes, address: str) -> tuple[Document, TrackerList]:
     """A list from its bytes, plain or gzipped. Raises `InputError`."""
-    if data.startswith(b"\x1f\x8b"):
-        try:
-            data = read_stream(gzip.GzipFile(fileobj=BytesIO(data)))  # type: ignore[arg-type]
-        except (OSError, EOFError, zlib.error):
-            raise InputError(error("bad-gzip", "it is not valid gzip", "download it again").at(address)) from None
+    if data.startswith(GZIP):
+        data = inside(Document(data, address)).data
     document = Document(data, address)
     return document, _read(document, READERS.format_of(document))
 

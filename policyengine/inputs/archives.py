@@ -12,6 +12,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from policyengine.inputs.captures import held_whole, is_capture
 from policyengine.inputs.crawls import records
 from policyengine.inputs.document import Document
+from policyengine.inputs.gzipped import GZIP, unzipped
 from policyengine.inputs.items import Item
 from policyengine.inputs.names import ZIPS, is_archive, is_clutter, is_crawl, is_project_text, may_be_crawl
 from policyengine.inputs.readers import READERS
@@ -22,7 +23,7 @@ MAX_UNPACKED = 2**30
 """Both count the archives inside an archive too. Of a file in a zip, only what the readers look at is unpacked."""
 MAX_NESTING = 3
 
-_ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
+_ZIP = b"PK\x03\x04"
 _DAMAGE = (BadZipFile, tarfile.TarError, zlib.error, EOFError, RuntimeError, ValueError, OSError)
 
 Opener = Callable[[], IO[bytes]]
@@ -58,12 +59,12 @@ class _Walk:
             with archive.open() as stream:
                 start = stream.read(tarfile.BLOCKSIZE)
                 stream.seek(0)
-                is_real = start.startswith((_ZIP, _GZIP)) or b"ustar" in start
+                is_real = start.startswith((_ZIP, GZIP)) or b"ustar" in start
                 must_open = is_real or archive.within is None or archive.source.lower().endswith(".ipa")
                 if archive.source.lower().endswith(ZIPS):
                     entries = self._zip_entries(stream)
                 else:
-                    entries = self._tar_entries(stream, compressed=start.startswith(_GZIP))
+                    entries = self._tar_entries(stream, compressed=start.startswith(GZIP))
                 for name, opener in entries:
                     if not any(map(is_clutter, name.split("/"))):
                         within = f"{archive.within}!/{name}" if archive.within else name
@@ -155,7 +156,7 @@ def _unpacked(member: Item, opener: Opener) -> Item:
     try:
         if is_capture(document):
             return member._replace(data=held_whole(document.start, stream, member.source))
-        is_wanted = is_project_text(member.source) or READERS.format_of(document)
+        is_wanted = is_project_text(member.source) or READERS.format_of(unzipped(document))
         return member._replace(data=document.data) if is_wanted else member.passed_over()
     except InputError as failure:
         return member._replace(faults=failure.diagnostics)

@@ -4,9 +4,9 @@ import re
 from typing import IO
 
 from policyengine.inputs.document import HEAD_BYTES, Document
+from policyengine.inputs.gzipped import GZIP
 from policyengine.model.diagnostics import InputError, error
 
-GZIP = b"\x1f\x8b"
 MAX_HELD = 2**30
 """Of a capture that cannot be read from its own file."""
 

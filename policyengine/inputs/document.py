@@ -135,7 +135,8 @@ class Document:
         if len(self._data) > MAX_BYTES:
             raise self.failure(error("too-large", f"larger than the limit of {MAX_BYTES >> 20} MB", "split the file"))
 
-    def _loaded(self) -> bytes:
+    def loaded(self) -> bytes:
+        """The bytes, or of a file that is too large, a little more than the limit."""
         if self._rest is not None:
             self._data += self._rest.read(MAX_BYTES)
             self._rest = None
@@ -150,7 +151,7 @@ class Document:
     @property
     def data(self) -> bytes:
         """All the bytes."""
-        self._loaded()
+        self.loaded()
         self._check_size()
         return self._data
 
@@ -163,7 +164,7 @@ class Document:
     def loose_text(self) -> str:
         """The text, with U+FFFD for each byte that is none."""
         if self._loose_text is None:
-            self._loose_text = _decoded(self._loaded())
+            self._loose_text = _decoded(self.loaded())
         return self._loose_text
 
     @property

@@ -7,6 +7,7 @@ from typing import IO, NamedTuple
 
 from policyengine.inputs.captures import held_whole, is_capture, no_declaration
 from policyengine.inputs.document import Document, read_file, unreadable
+from policyengine.inputs.gzipped import unzipped
 from policyengine.inputs.names import may_be_crawl
 from policyengine.inputs.readers import READERS, policies_in
 from policyengine.model.diagnostics import Diagnostic, InputError, error
@@ -65,7 +66,7 @@ class Item(NamedTuple):
                     return Contents([], capture=self if stream.seekable() else self._held(document, stream))
                 if self.within is None:
                     return Contents(policies_in(document, input_format))
-                return _found_in(document, input_format, requested)
+                return _found_in(unzipped(document), input_format, requested)
         except OSError as failure:
             raise unreadable(self.source, failure) from None
 

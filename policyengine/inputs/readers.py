@@ -5,6 +5,7 @@ from typing import Protocol
 
 from policyengine.inputs.captures import is_capture, no_declaration
 from policyengine.inputs.document import Document
+from policyengine.inputs.gzipped import unzipped
 from policyengine.inputs.plugins import Plugins
 from policyengine.model.policy import Policy
 
@@ -34,6 +35,7 @@ def policies_in(document: Document, format: str | None = None) -> list[Policy]:
     """Each declaration, marked with its format. That is recognised, unless it is given."""
     if is_capture(document):
         raise no_declaration(document.source)
+    document = unzipped(document)
     name = format or READERS.required_format(document)
     policies = READERS.named(name).read(document)
     return [policy if policy.format == name else policy.replace(format=name) for policy in policies]

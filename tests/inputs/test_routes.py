@@ -86,6 +86,9 @@ def test_a_declaration_saved_in_any_ordinary_way_gets_the_same_rows_by_every_rou
         "tar": write("a.tar", tar(files, "w")),
         "tar.gz in a folder": write("tars/a.tar.gz", tar(files)).parent,
         "zip in a tgz": write("a.tgz", tar({"a.zip": archive(files)})),
+        "gzipped": write(f"gzipped/{name}.gz", gzip.compress(data)),
+        "gzipped in a folder": write(f"gzipped/{name}.gz", gzip.compress(data)).parent,
+        "gzipped in a zip": write("gzipped.zip", archive({f"{name}.gz": gzip.compress(data)})),
         "crawl": write("a.jsonl", records),
         "crawl in a folder": write("crawls/a.ndjson", records).parent,
         "gzipped crawl in a zip": write("crawls.zip", archive({"a.jsonl.gz": gzip.compress(records)})),
@@ -119,6 +122,19 @@ def test_a_damaged_tar_is_an_error_even_in_a_folder(engine, write, damage):
     noise = base64.b64encode(Random(0).randbytes(9000))
     whole = tar({"A.xcprivacy": HARMLESS.ljust(2048), "noise": noise, "B.xcprivacy": TRACKER}, "w")
     assert rows(engine, write("app/a.tar", damage(whole)).parent)[-1][3] == ["unreadable"]
+
+
+def test_a_gzipped_declaration_that_is_cut_short_is_an_error_even_in_a_folder(engine, write):
+    folder = write("app/A.xcprivacy.gz", gzip.compress(TRACKER)[:-20]).parent
+    assert rows(engine, folder)[0][3] == ["bad-gzip"]
+
+
+def test_a_gzipped_file_past_the_limit_is_an_error_only_if_it_is_a_declaration(engine, write):
+    write("app/A.xcprivacy", HARMLESS)
+    folder = write("app/access.log.gz", gzip.compress(b"GET /\n" * 2**22)).parent
+    assert [row[0] for row in rows(engine, folder)] == ["accept"]
+    write("app/B.xcprivacy.gz", gzip.compress(TRACKER.ljust(2**24 + 1)))
+    assert rows(engine, folder)[-1][3] == ["too-large"]
 
 
 def test_a_zip_that_is_cut_short_is_an_error_even_in_a_folder(engine, write):

@@ -23,7 +23,8 @@ def deferral_in(sentences: list[Sentence], source: str) -> list[Diagnostic]:
     """A warning that quotes the first sentence to do so, if there is one."""
     for sentence in _deferring(sentences):
         message = f"this policy defers to another privacy notice, which was not read: “{sentence.text}”"
-        return [warning("other-notice", message, "check that notice too").at(source, sentence.line)]
+        fault = warning("other-notice", message, "check that notice too")._replace(subject=sentence.text)
+        return [fault.at(source, sentence.line)]
     return []
 
 

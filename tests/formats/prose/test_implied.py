@@ -103,9 +103,11 @@ def test_the_service_itself_and_the_parent_of_a_supplier_are_no_affiliates(relat
     ],
 )
 def test_deferring_to_another_notice_is_warned_of(text):
-    [fault] = policy_in(OPENING + text).diagnostics
+    policy = policy_in(OPENING + text)
+    [fault] = policy.diagnostics
     assert (fault.code, fault.severity, fault.line) == ("other-notice", "warning", 5)
     assert text in fault.message
+    assert overview(policy)[-1].quotes == (text,)
 
 
 @pytest.mark.parametrize(
