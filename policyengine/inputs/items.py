@@ -110,13 +110,17 @@ class Item(NamedTuple):
 def _found_in(document: Document, input_format: str | None, requested: Collection[str]) -> Contents:
     if (name := READERS.format_of(document)) is None:
         return Contents([])
-    if READERS.is_on_request(name):
-        is_likely = getattr(READERS.named(name), "is_likely", None)
-        if is_likely and not is_likely(document):
-            return Contents([])
-        if name != input_format and name not in requested:
-            return Contents([], unrequested=name)
-    return Contents(policies_in(document, input_format or name))
+    if not READERS.is_on_request(name):
+        return Contents(policies_in(document, input_format or name))
+    is_likely = getattr(READERS.named(name), "is_likely", lambda document: True)(document)
+    if name != input_format and name not in requested:
+        return Contents([], unrequested=name if is_likely else None)
+    try:
+        return Contents(policies_in(document, input_format or name))
+    except InputError:
+        if is_likely:
+            raise
+        return Contents([])
 
 
 def nothing_found(argument: str) -> Diagnostic:

@@ -15,7 +15,7 @@ class Reader(Protocol):
 
     With `ON_REQUEST = True`, a reader gets only what no other recognises, and reads a file in a folder or archive
     only if its format is requested. If it takes almost any file that is named, its `is_likely(document)` says which
-    of those in a folder are meant for it.
+    of those in a folder are meant for it. The others are tried too, but passed over if it refuses them.
     """
 
     def recognises(self, document: Document) -> bool:

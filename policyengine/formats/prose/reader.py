@@ -20,7 +20,10 @@ _HTML_ROOTS = ("html", "head", "body", "div", "p", "h1", "h2", "main", "article"
 _MARKDOWN = r"(?m)^#{1,6} \w|^\|[ :]?---|\]\(http|^\*\*\w"
 _TITLE = r"privacy[ _-]?(?:policy|notice|statement)"
 _HTML_TITLE = r"(?i)<(?:title|h1)\b[^<>]{0,200}>(?:\s*<[a-z][^<>]{0,200}>){0,3}([^<]{0,200})"
-_OWN_WORDS = ("we collect", "we may collect", "we share", "we may share", "your personal", "this privacy")
+_OWN_WORDS = (
+    r"\bwe (?:may |will |do |also |not |never ){0,2}(?:collect|share|sell|disclose|gather)\b"
+    r"|\b(?:this|our) privacy|\bpersonal(?:ly.identif\w+)? information|\byour (?:personal|privacy)"
+)
 _FEWEST_OWN_WORDS = 4
 _SUBJECTS = ("privacy", "personal data", "personal information", "data protection", "collect", "cookies")
 _FEWEST_WORDS = 20
@@ -61,8 +64,8 @@ def is_likely(document: Document) -> bool:
         return True
     if kind_of(document) == "pdf":
         return False
-    text = document.head.lower()
-    return sum(map(text.count, _OWN_WORDS)) >= _FEWEST_OWN_WORDS
+    # A page's scripts and styles may fill all of its head.
+    return len(re.findall(_OWN_WORDS, document.loose_text.lower())) >= _FEWEST_OWN_WORDS
 
 
 def is_titled(document: Document) -> bool:

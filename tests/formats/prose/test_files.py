@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -111,6 +112,16 @@ def test_in_a_folder_prose_is_counted_unless_it_is_asked_for(run, write, example
     assert counted.exit_code == 0
     assert "1 of them prose" in counted.stdout
     assert sorted(found["origin"] for found in asked.objects) == ["declared", "prose"]
+
+
+def test_asking_for_prose_in_a_folder_reads_whatever_would_be_read_if_named(run, write):
+    write("site/legal.txt", "We give your phone number to advertisers so that they can ring you about offers.")
+    write("site/notes.txt", "Cookies: we keep your email address, and we pass it on to advertisers for marketing.")
+    folder = write("site/recipe.txt", "Bake the cookies for ten minutes, and then let them cool on a rack.").parent
+    named = [path.name for path in sorted(folder.iterdir()) if run("check", path).exit_code != 2]
+    found = run("check", folder, "--prose", "--format", "json").objects
+    assert named and "recipe.txt" not in named
+    assert [Path(each["source"]).name for each in found] == named
 
 
 def test_real_pages_give_nothing_from_their_banners(corpus):
