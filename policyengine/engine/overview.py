@@ -13,6 +13,7 @@ from policyengine.support.text import counted, listing
 _SALE = ("company_revenue",)
 _ADS = ("advertising", "tracking")
 _AI = ("ai_training",)
+_MAIL = "marketing_messages"
 _OUTSIDERS = frozenset(["advertisers", "data_brokers", "other_recipient"])
 _YES = {"always": "Yes", "opt-out": "Yes, unless you opt out", "opt-in": "Only if you agree"}
 _ONLY_TRACKING = {
@@ -20,6 +21,7 @@ _ONLY_TRACKING = {
     "opt-out": "No use for ads was found, but you are tracked unless you opt out",
     "opt-in": "No use for ads was found, but you are tracked if you agree",
 }
+_NAMED_ELSEWHERE = "recipients that it names elsewhere"
 _AD_WORDS = re.compile(r"\bads?\b|advert", re.IGNORECASE)
 _PERIOD = re.compile(r"\b(?:day|week|month|year)s?\b")
 _MOST_OPT_OUTS = 3
@@ -117,9 +119,12 @@ def _besides(policy: Policy, purposes: tuple[str, ...], shown: Statement, is_ref
 def _obscurity(statement: Statement, asides: set[str]) -> tuple[int, ...]:
     """What goes to an outside company matters most, and is plainest where the service says so in few words."""
     words = " ".join(quote for quote in statement.quotes if quote not in asides).lower().split()
-    is_outside = any(not _OUTSIDERS.isdisjoint(term.names) for term in statement.recipients)
     units = _units([statement])
-    return not is_outside, not units, "not" in words, "we" not in words, len(units) == 1, len(words)
+    return not _is_outside(statement), not units, "not" in words, "we" not in words, len(units) == 1, len(words)
+
+
+def _is_outside(statement: Statement) -> bool:
+    return any(not _OUTSIDERS.isdisjoint(term.names) for term in statement.recipients)
 
 
 def _units(statements: Iterable[Statement]) -> set[str]:
@@ -146,6 +151,8 @@ def _sharing(policy: Policy) -> Iterator[Answer]:
     for statement in policy.statements:
         for words in _others(statement):
             choices[words] = min(choices.get(words, len(CHOICES)), _choice(statement))
+    if len(choices) > 1:
+        choices.pop(_NAMED_ELSEWHERE, None)
     groups = []
     for number, opening in enumerate(("", "Unless you opt out: ", "If you agree: ")):
         if names := [words for words, least in choices.items() if least == number]:
@@ -167,10 +174,14 @@ def _keeping(policy: Policy) -> Iterator[Answer]:
 def _opting_out(policy: Policy) -> Iterator[Answer]:
     every = [remark for remark in policy.remarks if remark.kind == "opt-out"]
     offers = [remark for remark in every if remark.about or remark.link] or every[:1]
+    on_outsiders = {quote for statement in policy.statements if _is_outside(statement) for quote in statement.quotes}
     shown: dict[object, Remark] = {}
+    covered: set[tuple[str, bool]] = set()
     for remark in sorted(offers, key=lambda each: not each.about):
-        if not shown or not {name for other in shown.values() for name in other.about}.issuperset(remark.about):
-            shown.setdefault(remark.link or remark.quote, remark)
+        # To stop the service's own mail is not to stop that of others.
+        reach = {(name, name == _MAIL and remark.quote in on_outsiders) for name in remark.about}
+        if (not shown or not reach <= covered) and shown.setdefault(remark.link or remark.quote, remark) is remark:
+            covered |= reach
     for remark in list(shown.values())[:_MOST_OPT_OUTS]:
         what = listing("a sale" if (name,) == _SALE else VOCABULARY.label(name) for name in remark.about)
         yield Answer("Opt out where?", f"Of {what}:" if what else "It says:", (remark.quote,), remark.link)

@@ -8,7 +8,7 @@
 4. Each clause or table row yields a claim: `practices`, `acts`, `recipients`, `handing_over`, `purposes`,
    `rows`, `bank_form`.
 5. What stands around a claim completes it: `sections`, `paragraphs`, `context`.
-6. Claims become statements: `conditions`, `statements`, `remarks`.
+6. Claims become statements: `flows`, `choices`, `statements`, `remarks`.
 """
 
 from typing import Literal

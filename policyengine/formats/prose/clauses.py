@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from policyengine.formats.prose.claims import JOINING, RELATIVES, UNSPECIFIED, Claim, Clause
-from policyengine.formats.prose.lexicon import Sentence, small_words
+from policyengine.formats.prose.lexicon import Sentence, find, small_words
 from policyengine.formats.prose.phrases import Mark, stem
 from policyengine.formats.prose.practices import claim_in
 from policyengine.formats.prose.purposes import by_occasion, by_purpose
@@ -13,6 +13,7 @@ from policyengine.formats.prose.stance import DIGRESSIONS, asserted, is_about_ot
 from policyengine.model.elements import CHOICES
 
 _BEFORE = small_words("before")
+_PRESUPPOSING = ("presupposing", "opt_out")
 _BUYERS = frozenset(["data_brokers", "advertisers"])
 
 
@@ -21,7 +22,7 @@ def claims_in(sentence: Sentence) -> list[Claim]:
     claims: list[Claim] = []
     if not sentence.marks:
         return claims
-    if sentence.has("presupposing") and (presupposed := _presupposed(sentence)):
+    if not sentence.cues.isdisjoint(_PRESUPPOSING) and (presupposed := _presupposed(sentence)):
         return [presupposed]
     whole, bracketed = _without_denials_in_brackets(asserted(sentence))
     for part in [*practices_in(whole), *bracketed]:
@@ -47,10 +48,14 @@ def _asks_first(sentence: Sentence, claims: list[Claim]) -> bool:
 def _presupposed(sentence: Sentence) -> Claim | None:
     """The words "if you do not want us to share your address with other shops" admit that it is shared."""
     words = sentence.words
-    start = next(mark.end for mark in sentence.marks if mark.name == "presupposing")
+    start = next(mark.end for mark in sentence.marks if mark.name in _PRESUPPOSING)
     end = next((at for at in range(start, len(words)) if words[at] in (",", "(")), len(words))
     claim = claim_in(Clause(sentence, 0, len(words), sentence.marks).part(start, end))
     is_admitted = claim.act == "share" and claim.recipients and not sentence.has("regional")
+    if not sentence.has("presupposing"):
+        # Policies recite the law's rights against sharing for ads whatever they do.
+        is_ours = words[start : start + 3] in (["of", stem("having"), "us"], ["of", "our", stem("sharing")])
+        is_admitted = is_admitted and is_ours and sentence.cues.isdisjoint(["right", "no_opt_out"])
     return claim.but(choice="opt-out") if is_admitted else None
 
 
@@ -255,6 +260,10 @@ def _excepted(clause: Clause, denial: Claim) -> list[Claim]:
         return [] if is_only_sale else [base]
     if stated.cues & {"consent", "without_consent"}:
         claims.append(base.but(act=denial.act, choice="opt-in"))
+    if not recipients and not stated.purposes and not is_only_sale:
+        # "Unless the shop needs it, the law permits it, or you consent"
+        grounds = [mark.name for mark in find("ground", clause.words(clause.start, clause.end))]
+        claims += [base.but(recipients=[key], choice="always") for key in dict.fromkeys(grounds)]
     if "legal_actions" in stated.purposes and "authorities" not in recipients:
         recipients.append("authorities")
     if recipients == ["authorities"] and "current" in stated.purposes:

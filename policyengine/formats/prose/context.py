@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from policyengine.formats.prose.claims import UNSPECIFIED, Claim
-from policyengine.formats.prose.lexicon import Sentence
+from policyengine.formats.prose.lexicon import Sentence, find
 from policyengine.formats.prose.phrases import stem
 from policyengine.formats.prose.ties import within_reach
 from policyengine.model.elements import CHOICES
@@ -62,7 +62,7 @@ def under_lead(claim: Claim, lead: Claim, is_fragment: bool) -> Claim:
         if not is_denied:
             return claim
         return claim.but(act=claim.act or "use", is_denied=True, sentences=lead.sentences[-1:] + claim.sentences)
-    is_whole = claim.is_denied or _begins_with_we(claim) or (claim.is_passed_on and _is_exact(claim.recipients))
+    is_whole = claim.is_denied or _begins_with_we(claim) or _is_its_own_giving(claim)
     has_own_act = bool(claim.act) and (is_whole or not is_fragment)
     if has_own_act and (lead.is_denied or claim.is_passed_on != lead.is_passed_on or lead.act == "sell"):
         return claim
@@ -89,6 +89,12 @@ def under_lead(claim: Claim, lead: Claim, is_fragment: bool) -> Claim:
     return taken
 
 
+def _is_its_own_giving(claim: Claim) -> bool:
+    """It says to whom, or opens a list of its own, as "last year, we sold the following:" does."""
+    opens_list = claim.says_we and "introduces" in claim.cues and claim.sentences[-1].text.endswith(":")
+    return claim.is_passed_on and (_is_exact(claim.recipients) or opens_list)
+
+
 def _opens_recipients(lead: Sentence) -> bool:
     return lead.words[-2:] in (["with", ":"], ["to", ":"]) and lead.words[-3:-2] != [stem("limited")]
 
@@ -105,7 +111,7 @@ def after(claim: Claim, previous: Claim, is_next: bool) -> Claim:
         return claim
     refers = "referring" in claim.cues and not _names_its_own_subject(claim.sentences[-1])
     spells_out = not claim.act and claim.data and "example" in claim.cues
-    if previous.is_passed_on and not is_next and not claim.says_we and not claim.recipients:
+    if previous.is_passed_on and not is_next and not (claim.says_we or claim.recipients or "deemed" in claim.cues):
         return claim
     # "We hire vendors. Examples include analyzing data."
     gives_errands = previous.is_passed_on and not claim.says_we and claim.sentences[-1].words[0] == stem("example")
@@ -120,6 +126,10 @@ def after(claim: Claim, previous: Claim, is_next: bool) -> Claim:
         and _is_exact(previous.recipients)
     ):
         claim = taking(claim, previous, recipients=True, purposes=not claim.purposes)
+    is_same_pair = "those" in claim.cues and claim.recipients == ["service_providers", "partners"]
+    if is_same_pair and previous.recipients == ["service_providers"]:
+        # "We hire vendors or partners to work for us. These vendors or partners…"
+        claim = taking(claim, previous, recipients=True)
     is_instance = claim.sentences[-1].words[:2] in (["for", stem("example")], ["for", stem("instance")])
     if is_instance and claim.act and not claim.purposes and claim.is_passed_on == previous.is_passed_on:
         claim = taking(claim, previous, purposes=True)
@@ -224,6 +234,8 @@ def with_opt_out(claims: list[Claim], sentences: list[Sentence]) -> Iterator[Cla
     stated = {claim.sentences[-1] for claim in claims if not claim.is_denied}
     for number, sentence in enumerate(sentences):
         if sentence.has("opt_out") and sentence.cues.isdisjoint(["right", "regional", "no_opt_out"]):
+            if find("partly", sentence.words):
+                continue
             if sentence in stated:
                 offers[sentence] = sentence
             elif number and not sentence.names("purpose"):

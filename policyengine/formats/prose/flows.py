@@ -24,6 +24,7 @@ _NEVER_BUYERS = (
     "public",
     "users",
 )
+_LAW = lexicon.small_words("law")
 _LEGAL = ("legal_actions", "security")
 _ERRANDS = ("current", "account_management", "admin", "service_messages")
 """Whoever is given data for these alone works for the service."""
@@ -85,6 +86,10 @@ def _flows(claim: Claim) -> Iterator[Flow]:
     # "With your consent, where the law requires it" names no purpose.
     is_on_consent = not claim.is_passed_on and (claim.choice == "opt-in" or "consent" in claim.sentences[-1].words)
     purposes = tuple(name for name in claim.purposes if name != "legal_actions" or not is_on_consent)
+    if "regardless" in claim.cues and claim.sentences[-1].has("negation"):
+        # "You will still get ads, but they are not tailored to you."
+        untailored = ("contextual_advertising" if name == "advertising" else name for name in purposes)
+        purposes = tuple(dict.fromkeys(name for name in untailored if name != "personalization"))
     if not claim.is_passed_on or claim.also_collects:
         yield Flow(claim, OURS, purposes)
     if not claim.is_passed_on:
@@ -134,7 +139,8 @@ def _likely_recipient(claim: Claim) -> str:
     if "own_purposes" in claim.cues or not purposes:
         return UNSPECIFIED
     if purposes <= set(_LEGAL):
-        return "authorities" if "legal_actions" in purposes else "protectors"
+        speaks_of_law = any(not _LAW.isdisjoint(sentence.words) for sentence in claim.sentences)
+        return "authorities" if "legal_actions" in purposes and speaks_of_law else "protectors"
     if purposes <= {*_ERRANDS, *_LEGAL} and (claim.is_given or claim.says_we):
         return "service_providers"
     return UNSPECIFIED

@@ -159,6 +159,7 @@ def _meant(marks: list[Mark], words: list[str]) -> list[Mark]:
     false_friends = [mark for mark in marks if mark.name == NOTHING and mark.family in ("data", "purpose")]
     if false_friends:
         marks = [mark for mark in marks if not any(_ends_within(mark, each) for each in false_friends)]
+    marks = [mark for mark in marks if not (mark.family == "purpose" and _is_a_list_of_data(mark, marks, words))]
     meant = []
     data_ends_at = 0
     for mark in marks:
@@ -183,6 +184,13 @@ def _is_filled_in(label: Mark, words: list[str]) -> bool:
 def _ends_within(mark: Mark, false_friend: Mark) -> bool:
     """As "provide … ads" does in "provide it to ad agencies"."""
     return mark.family == false_friend.family and mark.start < false_friend.start < mark.end <= false_friend.end
+
+
+def _is_a_list_of_data(purpose: Mark, marks: list[Mark], words: list[str]) -> bool:
+    """As "shows … ads" is in "shows that you watch, ads that you view", where the verb is a noun."""
+    if not purpose.has_gap or "," not in words[purpose.start : purpose.end]:
+        return False
+    return any(mark.family == "data" and mark.start == purpose.start for mark in marks)
 
 
 def _ends_a_purpose(datum: Mark, marks: list[Mark]) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from policyengine.formats.prose import lexicon
-from policyengine.formats.prose.claims import CONDITIONS, NOTABLE_PURPOSES, UNREAD, Claim, Clause
+from policyengine.formats.prose.claims import CONDITIONS, NOTABLE_PURPOSES, UNREAD, UNSPECIFIED, Claim, Clause
 from policyengine.formats.prose.clauses import claims_in, exceptions_to
 from policyengine.formats.prose.consent import for_everyone, with_consent_to_cookies
 from policyengine.formats.prose.context import (
@@ -61,7 +61,9 @@ class Memory:
 def claims_in_paragraph(sentences: list[Sentence], place: Place, memory: Memory) -> Iterator[Claim]:
     """Brings `memory` up to the paragraph's end."""
     if place.lead and "right" in place.lead.cues:
-        return _sales_among_rights(sentences)
+        if not _opens_its_own_list(sentences[-1]):
+            return _sales_among_rights(sentences)
+        place = place._replace(lead=None)
     paragraph = _Paragraph(sentences, place, memory)
     claims = [claim for number, sentence in enumerate(sentences) for claim in paragraph.claims(number, sentence)]
     recent = paragraph.previous if paragraph.since <= _LONGEST_MEMORY else None
@@ -72,18 +74,23 @@ def claims_in_paragraph(sentences: list[Sentence], place: Place, memory: Memory)
     return with_opt_out(without_the_withheld(claims, sentences), sentences) if claims else iter(())
 
 
+def _opens_its_own_list(sentence: Sentence) -> bool:
+    """As "last year we sold the following categories:" does, even as an item under words on the law."""
+    return sentence.text.endswith(":") and sentence.has("introduces") and _says_we(sentence, "collect", "share", "sell")
+
+
 def _sales_among_rights(sentences: list[Sentence]) -> Iterator[Claim]:
     """A list of rights states no practice, but it is where many policies say whether they sell."""
     for number, sentence in enumerate(sentences):
         # The item's first words go on from its lead-in, unless they are a label.
-        if (number or ":" in sentence.words) and _says_we_sell(sentence):
+        if (number or ":" in sentence.words) and _says_we(sentence, "sell") and not sentence.has("categories"):
             yield from (claim for claim in claims_in(sentence) if claim.act == "sell")
 
 
-def _says_we_sell(sentence: Sentence) -> bool:
-    verbs = [mark for mark in sentence.by_family.get("act", ()) if mark.name == "sell"]
+def _says_we(sentence: Sentence, *acts: str) -> bool:
+    verbs = [mark for mark in sentence.by_family.get("act", ()) if mark.name in acts]
     is_ours = any("we" in sentence.words[max(0, verb.start - 4) : verb.end] for verb in verbs)
-    return is_ours and sentence.words[0] not in CONDITIONS and not sentence.has("categories")
+    return is_ours and sentence.words[0] not in CONDITIONS
 
 
 class _Paragraph:
@@ -130,8 +137,15 @@ class _Paragraph:
         is_question = sentence.is_question
         memory.question = claims if is_question else []
         memory.denial = claims[-1] if claims and all(claim.is_denied for claim in claims) else None
-        is_bare_label = self.has_label and number == 0 and not any(claim.data for claim in claims)
+        is_bare_label = self.has_label and number == 0 and not any(map(self._tells_as_a_label, claims))
         return answers if is_bare_label or is_question else answers + claims
+
+    def _tells_as_a_label(self, claim: Claim) -> bool:
+        """In "Usage data. We share only totals with advertisers", the label's data goes to no one else."""
+        is_unaddressed = claim.act == "share" and not claim.is_denied and claim.recipients in ([], [UNSPECIFIED])
+        label, *rest = ("recipient" in sentence.by_family for sentence in self.sentences)
+        is_told_below = any(rest) and not label and not self.sentences[0].has("their_cookies")
+        return bool(claim.data) and not (is_unaddressed and is_told_below)
 
     def _placed(self, claim: Claim, number: int) -> Claim:
         """With what it takes from the lead-in or the heading above it."""
@@ -154,6 +168,9 @@ class _Paragraph:
             claim = by_them(claim, self.others)
         if self.previous and self.since <= _LONGEST_MEMORY and (number or _refers_back(claim)):
             claim = after(claim, self.previous, is_next=self.since <= 1)
+        elif self.own and self.own.is_passed_on and claim.act == "sell" and {"deemed", "referring"} <= claim.cues:
+            # "This sharing may be a sale" is about the paragraph's sharing, however far back that stands.
+            claim = after(claim, self.own, is_next=False)
         if number and "in_that_case" in claim.cues:
             claim = in_that_case(claim, self.sentences[number - 1])
         if self.has_label and self.section.choice == "opt-in" and claim.is_passed_on and not claim.is_denied:
@@ -217,13 +234,17 @@ def _item_claims(sentence: Sentence, lead: Claim) -> list[Claim]:
     if sentence.marks and not all(mark.name in ("information", "example") for mark in sentence.marks):
         return claims_in(sentence)
     opening = lead.sentences[-1]
-    lists_data = lead.act == "collect" and not lead.data and opening.text.endswith(":") and not opening.has("ways")
+    lists_data = lead.act == "collect" and not lead.data and opening.text.endswith(":") and not _asks_why(opening)
     lists_data = lists_data and (lead.mentions_data or opening.has("introduces") or len(opening.words) <= LONGEST_LABEL)
     if lead.act == "sell" and not lead.data and _lists_what_is_sold(opening):
         categories = [mark.name for mark in lexicon.find("category", sentence.words)]
         return [Claim([sentence], data=categories or [UNREAD])]
     is_a_thing = not sentence.text.endswith(":") and _OPENS_NO_THING.isdisjoint(sentence.words[:1])
     return [Claim([sentence], data=[UNREAD] if lists_data and is_a_thing else [])]
+
+
+def _asks_why(opening: Sentence) -> bool:
+    return opening.has("ways") or opening.words[-3:] == ["order", "to", ":"]
 
 
 def _lists_what_is_sold(opening: Sentence) -> bool:

@@ -46,6 +46,8 @@ class Passage:
     bold: str = ""
     """The bold words that it begins with."""
     links: list[Link] = field(default_factory=list)
+    is_numbered_by_hand: bool = False
+    """It is a paragraph that opens with a number, so a list that follows it stands no deeper than it does."""
 
     def all_links(self) -> list[Link]:
         """Its links, and the addresses that it spells out."""
@@ -156,6 +158,7 @@ def _passage(lines: list[Passage]) -> Passage:
         passage.heading = UNMARKED_HEADING
     elif not passage.heading and (number := _NUMBER.match(passage.text)):
         passage.text = passage.text[number.end() :]
+        passage.is_numbered_by_hand = not passage.depth
         passage.depth = passage.depth or 1
     return passage
 

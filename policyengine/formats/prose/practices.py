@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from policyengine.formats.prose.acts import act_in, sells_unnamed_data
-from policyengine.formats.prose.claims import NEAR, UNREAD, Claim, Clause
+from policyengine.formats.prose.claims import JOINING, NEAR, UNREAD, Claim, Clause
 from policyengine.formats.prose.handing_over import is_done_by_them, is_handed_over
 from policyengine.formats.prose.lexicon import small_words
 from policyengine.formats.prose.phrases import Mark
@@ -40,6 +40,8 @@ def claim_in(clause: Clause) -> Claim:
         says_we="we" in clause.words(clause.start, clause.end),
         says_they=is_done_by_them(clause),
     )
+    if "aggregate" in cues and _lists_aggregates(clause):
+        claim.data = []
     if not claim.mentions_data and _takes_something_of_yours(clause):
         claim.data = [UNREAD]
     claim.act = act_in(clause, recipients, claim)
@@ -67,6 +69,13 @@ def claim_in(clause: Clause) -> Claim:
     return claim
 
 
+def _lists_aggregates(clause: Clause) -> bool:
+    """As in "aggregated data, such as demographic data", with no other data before it."""
+    aggregate, examples = clause.of("cue", "aggregate")[0], clause.of("cue", "example")
+    has_examples = any(0 <= mark.start - aggregate.end <= 2 for mark in examples)
+    return has_examples and not clause.part(clause.start, aggregate.start).mentions_of_data()
+
+
 def _is_second_agent(recipients: list[Mark], clause: Clause) -> bool:
     """As in "it is used by Acme and affiliates", where the first is no recipient and so is the service."""
     before = clause.words(recipients[0].start - 3, recipients[0].start) if recipients else []
@@ -85,10 +94,23 @@ def _is_asked(clause: Clause, claim: Claim) -> bool:
     if any(";" in later.words(later.start, mark.start) for mark in later.of("recipient")):
         # A list that has been run together: "with your consent; with our vendors; …".
         return False
+    if all(_is_about_one_item(mark, clause) for mark in asking):
+        return False
     if len(claim.data) > 1 and all("other" in clause.words(mark.start - 3, mark.start) for mark in asking):
         # "Your name, your age and any other data that you choose to share."
         return False
     return not claim.act or not all(_is_one_ground_of_several(mark, clause) for mark in asking)
+
+
+def _is_about_one_item(consent: Mark, clause: Clause) -> bool:
+    """As in "your photos (if you allow it) and your address", where the address is taken anyway."""
+    before, after = clause.words(clause.start, consent.start), clause.words(consent.end, clause.end)
+    if before.count("(") <= before.count(")") or ")" not in after:
+        return False
+    is_after_an_item = bool(clause.part(clause.start, consent.start).mentions_of_data())
+    later = clause.part(consent.end + after.index(")"), clause.end)
+    goes_on = not JOINING.isdisjoint(later.words(later.start, later.start + 2))
+    return is_after_an_item and goes_on and bool(later.of("data"))
 
 
 def _is_asked_only_by_law(clause: Clause) -> bool:

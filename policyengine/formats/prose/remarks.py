@@ -27,7 +27,7 @@ _GETTING = small_words("getting")
 _TRAINING = small_words("training")
 _MODELS = small_words("models")
 _MOST_STEPS = 2
-_NO_SALE = (*DIGRESSIONS, "negation", "others", "aggregate", "categories", "children")
+_NO_SALE = (*DIGRESSIONS, "negation", "others", "aggregate", "children")
 """With one of these cues, a sentence that speaks of selling admits to none."""
 _NARROWING = ("children", "exception", "without_consent", "regional", "others", "aggregate", "anonymous")
 """With one of these cues, a denial leaves room to collect the data."""
@@ -89,7 +89,7 @@ def _with_its_list(sentence: Sentence, lists: dict[Sentence, list[str]]) -> str:
 def _narrowness(denial: Claim) -> tuple[bool, bool, int]:
     """The service's own denial for all data and all people tells most, and a short one has the fewest conditions."""
     cues = {cue for sentence in denial.sentences for cue in sentence.cues}
-    is_narrow = bool(denial.data) or not cues.isdisjoint(["regional", "sensitive", "turn"])
+    is_narrow = bool(denial.data) or not cues.isdisjoint(["regional", "sensitive", "turn", "referring"])
     return not denial.says_we, is_narrow, sum(len(sentence.text) for sentence in denial.sentences)
 
 
@@ -167,8 +167,13 @@ def _unclear_sales(text: Text, claims: list[Claim]) -> Iterator[Remark]:
 
 def _speaks_of_selling_data(sentence: Sentence) -> bool:
     is_asserted = sentence.text.endswith((".", ":")) and "if" not in sentence.words[:2]
-    if not is_asserted or "buyer" in sentence.names("recipient") or not sentence.cues.isdisjoint(_NO_SALE):
+    if not is_asserted or "buyer" in sentence.names("recipient"):
         return False
+    if not sentence.cues.isdisjoint(_NO_SALE):
+        return False
+    if sentence.has("categories"):
+        # "We have sold the following categories:", where the list was not found.
+        return sentence.has("introduces") and "we" in sentence.words
     whole = Clause(sentence, 0, len(sentence.words), sentence.marks)
     around = (whole.part(verb.start - NEAR // 2, verb.end + NEAR) for verb in whole.of("act", "sell"))
     return any(part.mentions_of_data() or part.of("purpose", *NOTABLE_PURPOSES) for part in around)

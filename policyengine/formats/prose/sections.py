@@ -37,6 +37,7 @@ class _Lead:
 
     depth: int
     claim: Claim
+    is_numbered_by_hand: bool = False
     has_marked_items: bool = False
     has_items: bool = False
 
@@ -157,9 +158,9 @@ class _Reader:
         if opens_list or passage.depth:
             ending = [claim for claim in claims if claim.sentences[-1] is last]
             if ending:
-                self.leads.append(_Lead(passage.depth, _as_lead(ending)))
+                self.leads.append(_Lead(passage.depth, _as_lead(ending), passage.is_numbered_by_hand))
             elif opens_list:
-                self.leads.append(_Lead(passage.depth, self._bare_lead(last, lead)))
+                self.leads.append(_Lead(passage.depth, self._bare_lead(last, lead), passage.is_numbered_by_hand))
             if last.text.endswith(":"):
                 # Its items say what it would say, and more exactly.
                 claims = [claim for claim in claims if claim.sentences[-1] is not last or _stands_alone(claim)]
@@ -184,8 +185,10 @@ def _has_lost_its_indent(item: Passage, opening: Sentence, lead: _Lead) -> bool:
     goes_on, is_level = item.text[:1].islower(), item.depth == lead.depth
     if _breaks_off(opening):
         return goes_on and is_level
-    if not lead.depth or lead.has_marked_items or not opening.text.endswith(":") or not opening.has("exception"):
+    if not lead.depth or lead.has_marked_items or not opening.text.endswith(":"):
         return False
+    if not opening.has("exception"):
+        return is_level and lead.is_numbered_by_hand and not item.is_numbered_by_hand
     is_fragment = not item.text.endswith((".", ":")) or item.text.partition(" ")[0].lower() in _OPENS_EXCEPTION
     return goes_on or (is_level and (is_fragment or not lead.has_items))
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from policyengine.formats.prose import lexicon
 from policyengine.formats.prose.admissions import admitted_by
 from policyengine.formats.prose.categories import Category
-from policyengine.formats.prose.claims import SALE, Claim
+from policyengine.formats.prose.choices import Choices
+from policyengine.formats.prose.claims import Claim
 from policyengine.formats.prose.coverage import Coverage, is_posted
 from policyengine.formats.prose.flows import COMMERCIAL, OURS, Flow, flows_in
 from policyengine.formats.prose.lexicon import Sentence
@@ -15,7 +16,6 @@ from policyengine.model.elements import Broad, Choice, Name
 from policyengine.model.statement import Statement
 
 _ALL_DATA = "*"
-_WITH_ADS = ("ad_measurement", "analytics", "personalization", "profiling", "tracking", "marketing_messages")
 
 
 def statements_from(
@@ -24,15 +24,7 @@ def statements_from(
     flows = flows_in(claims)
     denials = [claim for claim in claims if claim.is_denied]
     flows += flows_in(list(admitted_by(opt_outs, flows, denials)))
-    policy = _Whole(flows, Coverage(flows, denials, categories))
-    # Of several offers, the first that tells the user what to do is quoted.
-    offers = sorted(
-        (each for each in reversed(opt_outs) if each.is_for_all),
-        key=lambda each: (each.is_instruction, each.names_a_way),
-    )
-    policy.refusable = {purpose: each for each in offers for purpose in each.purposes}
-    if "advertising" in policy.refusable:
-        policy.refusable.setdefault("tracking", policy.refusable["advertising"])
+    policy = _Whole(flows, Coverage(flows, denials, categories), Choices(opt_outs))
     for each in sorted(retentions, key=lambda each: each.rank):
         if each.refers_to:
             policy.kept_after[each.refers_to] = each
@@ -44,10 +36,10 @@ def statements_from(
 class _Whole:
     """The purposes and conditions that hold throughout one policy."""
 
-    def __init__(self, flows: list[Flow], coverage: Coverage) -> None:
+    def __init__(self, flows: list[Flow], coverage: Coverage, choices: Choices) -> None:
         self.flows = flows
         self.coverage = coverage
-        self.refusable: dict[str, OptOut] = {}
+        self.choices = choices
         self.kept: dict[str, Retention] = {}
         """By the key of a datum, and under `_ALL_DATA` for all others."""
         self.kept_after: dict[Sentence, Retention] = {}
@@ -83,7 +75,7 @@ class _Whole:
         if not stated:
             # What its providers do, they do for it.
             stated = {name for flow in self.flows if flow.recipient == "service_providers" for name in flow.purposes}
-        names = stated - self.refusable.keys()
+        names = stated - self.choices.purposes
         # Where these are stated of all data, that statement says so itself.
         names -= {*COMMERCIAL, "ai_training"}
         return [Broad("purposes that it states elsewhere", tuple(sorted(names) or ["current"]))] if stated else []
@@ -107,17 +99,7 @@ class _Whole:
 
     def _by_choice(self, flow: Flow) -> Iterator[tuple[list[Name], Choice, list[Sentence]]]:
         """A statement has one choice, so purposes that the policy lets one refuse elsewhere stand apart."""
-        refusable = [name for name in flow.purposes if name in self.refusable and flow.claim.choice == "always"]
-        if flow.is_for_others:
-            # To unsubscribe from the service's own mail stops nobody else's.
-            refusable = [name for name in refusable if name != "marketing_messages"]
-        offers = [self.refusable[name].sentence for name in refusable if name != SALE]
-        if flow.is_for_others and "advertising" in refusable:
-            # Measuring and tailoring the ads goes with them.
-            refusable = [name for name in flow.purposes if name in refusable or name in _WITH_ADS]
-        if SALE in flow.purposes:
-            # A way out of a sale that stands elsewhere is, as a rule, the law's, and holds in some states only.
-            refusable = [name for name in refusable if name != SALE]
+        refusable, offers = self.choices.refusable(flow)
         if refusable:
             yield [*refusable], "opt-out", offers
         rest: list[Name] = [name for name in flow.purposes if name not in refusable]
@@ -137,9 +119,18 @@ class _Whole:
             if kept and kept.period == "no_retention" and flow.recipient != OURS:
                 # "We do not store your card number" is said where a provider does.
                 kept = None
-            name = self.coverage.name_of(key, flow)
-            names = by_period.setdefault(kept.sentence if kept else None, ([], kept))[0]
-            if name not in names:
-                names.append(name)
+            names, _ = by_period.setdefault(kept.sentence if kept else None, ([], kept))
+            names.append(self.coverage.name_of(key, flow))
         choice: Choice = "opt-in" if is_posted(flow) else "always"
-        yield from ((data, choice, kept) for data, kept in by_period.values())
+        yield from ((_merged(data), choice, kept) for data, kept in by_period.values())
+
+
+def _merged(names: list[Name]) -> list[Name]:
+    """The policy's own "Location Data" and the lexicon's "location data" are the same words, and are named once."""
+    merged: dict[str | tuple[str], Name] = {}
+    for name in names:
+        key = (name.words.lower(),) if isinstance(name, Broad) else name
+        if isinstance(name, Broad) and isinstance(same := merged.get(key), Broad):
+            name = Broad(name.words, tuple(sorted({*same.names, *name.names})))
+        merged[key] = name
+    return list(merged.values())

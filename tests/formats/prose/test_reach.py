@@ -180,3 +180,66 @@ def test_a_consent_tools_settings_are_not_the_policy(heading, button, name):
     for page in (panel + policy, policy + panel):
         assert spelt(policy_in(page, name)) == ["postcode | current | ours"]
     assert "precise_location" in " ".join(spelt(policy_in(policy + section, name)))
+
+
+LAW = "State law gives residents certain rights, and requires us to give them the facts below.\n\n"
+SOLD = "Depending on your plan, we have sold the following categories of your personal information:"
+
+
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        (f"{OPENING}{LAW}1. {SOLD}\n\n   - Geolocation data\n", "policy.md"),
+        (f"<h1>Privacy Policy</h1><p>{LAW}</p><p>4. {SOLD}</p><ul><li>Geolocation data</li></ul>", "policy.html"),
+        (
+            f"<h1>Privacy Policy</h1><h2>What we collect</h2><p>See below.</p><p>4. {SOLD}</p><ul><li>Geolocation data</li></ul>",
+            "policy.html",
+        ),
+    ],
+)
+def test_a_numbered_paragraph_opens_its_own_list_of_what_is_sold(content, name):
+    assert "location | company_revenue | other_recipient" in spelt(policy_in(content, name))
+
+
+def test_a_list_of_what_is_sold_that_is_not_found_leaves_the_sale_unclear():
+    remarks = policy_in(f"{OPENING}{SOLD}\n\n## Changes\n\nThis page may change.").remarks
+    assert [(remark.kind, remark.quote) for remark in remarks] == [("unclear", SOLD)]
+
+
+@pytest.mark.parametrize(
+    ("text", "statements"),
+    [
+        ("We share your data as below:\n\n**Usage data.** We share only aggregate statistics with advertisers.", []),
+        ("We also collect aggregated data, such as demographic data.", []),
+        (
+            "We collect the shows you have watched, ads viewed and search queries.",
+            ["advertising_data media_use search_history | ~ | ours"],
+        ),
+        (
+            "We use the data that we collect in order to:\n\n- Comply with federal, state, or local laws",
+            ["personal_information | legal_actions | ours"],
+        ),
+        (
+            "We may disclose your email address to enforce our terms.",
+            ["email | legal_actions | those_concerned_with_safety_or_the_law"],
+        ),
+        ("We may disclose your email address to comply with the law.", ["email | legal_actions | authorities"]),
+        ("Customers/Shippers Provide requested information.", []),
+    ],
+)
+def test_nothing_is_added_to_what_the_words_say(text, statements):
+    assert read_after_opening(text) == statements
+
+
+def test_sharing_that_may_be_a_sale_keeps_its_recipient_through_the_paragraph():
+    text = (
+        "We share your email address with our affiliates. They have the same owner. You can read more on our site. "
+        "Under some laws, this type of data sharing may be considered a “sale”."
+    )
+    assert read_after_opening(text)[-1] == "email | company_revenue | same"
+
+
+def test_a_policys_own_name_for_data_is_not_said_twice():
+    text = "Location Data: your GPS location and your city.\n\nWe share Location Data with advertisers."
+    shared = policy_in(OPENING + text).statements[-1]
+    assert {name.words for term in shared.data for name in term.broad} == {"Location Data"}
