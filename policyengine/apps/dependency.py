@@ -78,6 +78,12 @@ class Unresolved(NamedTuple):
         digest = sha256(ascii([statement, self.inputs.split()]).encode()).hexdigest()
         return f"{statement[:40].strip()} in {self.file.within or self.file.source} #{digest[:10]}"
 
+    def may_ship_to(self, store: Store) -> bool:
+        """A Gradle script brings pods too, in Kotlin Multiplatform."""
+        if self.file.source.endswith((".gradle", ".gradle.kts")):
+            return store == "play" or "pod" in self.statement.lower()
+        return store == "apple" or not self.file.source.endswith("Podfile")
+
 
 @dataclass
 class Listing:

@@ -188,13 +188,13 @@ def test_an_empty_manifest_of_a_known_collector_raises_a_question(project, run):
     assert "Does AppLovinSDK collect DEVICE_ID" in result.stdout
 
 
-def round_trip(run, folder, store, file):
-    drafted = run("label", "draft", folder, "--store", store)
+def round_trip(run, folder, store, file, *options):
+    drafted = run("label", "draft", folder, "--store", store, *options)
     assert drafted.exit_code == 0, drafted.stderr
     file.write_bytes(drafted.stdout_bytes)
     assert run("validate", file).exit_code == 0
     assert run("label", "check", folder, "--label", file).exit_code == 0
-    assert run("label", "draft", folder, "--store", store, "--label", file).stdout == drafted.stdout
+    assert run("label", "draft", folder, "--store", store, "--label", file, *options).stdout == drafted.stdout
 
 
 @pytest.mark.parametrize("store", ["apple", "apple-manifest", "play"])
@@ -212,7 +212,10 @@ def test_a_draft_for_every_sdk_of_the_table_validates_and_passes(project, run, t
 @pytest.mark.parametrize("store", ["apple", "apple-manifest", "play"])
 @pytest.mark.parametrize("app", ["kashakeibo", "todolist-app", "sigarasizim", "rocket-meals", "mattermost"])
 def test_drafts_for_real_apps_validate_and_pass(corpus, run, tmp_path, app, store):
-    round_trip(run, corpus / "apps" / app, store, tmp_path / "draft")
+    # Nothing says what this one's dependencies collect.
+    options = ["--nothing-collected"] if app == "rocket-meals" else []
+    assert run("label", "draft", corpus / "apps" / app, "--store", store).exit_code == (2 if options else 0)
+    round_trip(run, corpus / "apps" / app, store, tmp_path / "draft", *options)
 
 
 def test_a_real_android_app_gets_only_plays_form(corpus, run, tmp_path):

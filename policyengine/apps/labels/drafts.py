@@ -11,6 +11,7 @@ from policyengine.apps.labels.label import Form, Label
 from policyengine.apps.labels.needs import Needs
 from policyengine.apps.labels.omissions import described
 from policyengine.apps.labels.play_form import PlayForm
+from policyengine.apps.labels.unknowns import doubts
 from policyengine.inputs.document import Document
 from policyengine.inputs.readers import policies_in
 from policyengine.model.diagnostics import Diagnostic, InputError, error, quote, raise_errors
@@ -35,15 +36,51 @@ def _settled(contradiction: Diagnostic) -> str:
     return f"Your label contradicts itself{place}: {contradiction.message}. Check what the draft makes of that."
 
 
-class Draft:
-    """`origins` says who brings each type of data. `notes` says what is left for the team to do."""
+class NotKnownError(InputError):
+    """A draft would say that nothing is collected, and the project's files do not show that."""
 
-    def __init__(self, form: Form, filed: Label | None, needs: Needs, answers: Sequence[str] = ()) -> None:
+
+def _refuse_if_in_doubt(needs: Needs) -> None:
+    if found := list(doubts(needs)):
+        message = "no draft is written, since it would say that nothing is collected, and that is not known"
+        hint = (
+            "mend what follows, or put the app's own data in your label or manifest; "
+            "if you know that nothing is collected, give --nothing-collected"
+        )
+        raise NotKnownError(error("not-known", message, hint), *found)
+
+
+def _saying_none(needs: Needs) -> list[str]:
+    """What a draft with no data rests on, where the team has not vouched for it."""
+    names = [f"{name} (its manifest)" for name, manifest in needs.manifests if manifest.says_none]
+    if any(sdk.entries and not (sdk.has_manifest and needs.store == "apple") for sdk in needs.shipped):
+        names.append("the table of SDKs")
+    return names or ["finding no dependency that ships"]
+
+
+class Draft:
+    """`origins` says who brings each type of data. `notes` says what is left for the team to do.
+
+    With `nothing_collected`, the team vouches for that, whatever its files leave unknown.
+    """
+
+    def __init__(
+        self,
+        form: Form,
+        filed: Label | None,
+        needs: Needs,
+        answers: Sequence[str] = (),
+        nothing_collected: bool = False,
+    ) -> None:
         self.label = Label(form)
         self.origins: dict[str, list[str]] = defaultdict(list)
         self.api_origins: dict[str, list[str]] = defaultdict(list)
         self.notes: list[str] = []
         self._filed = filed
+        self._vouched_by = ["--nothing-collected"] if nothing_collected else []
+        # A manifest speaks only for its own code, and a store's label for the whole app.
+        if filed and filed.says_none and filed.form != "apple-manifest":
+            self._vouched_by.append(_KEPT)
         if filed:
             # What cannot be read would be lost when the draft replaces the label.
             raise_errors(unread_faults(filed))
@@ -60,11 +97,21 @@ class Draft:
             hint = "put the type that it stands for in your label or your own manifest, and draft again"
             entries = [entry for entries in needs.unread.values() for entry in entries]
             raise InputError(*(error("unread", message.format(it.says), hint).at(it.source, it.line) for it in entries))
+        self.label.says_none = not self.label.claims
         if form == "play":
             self.text = self._play(filed, answers)
         else:
             self._give_purposes()
             self.text = self._app_store() if form == "apple" else self._manifest(filed, needs)
+        if nothing_collected and not self.label.says_none:
+            types = listing(map(self.label.type_id, sorted(self.label.claims)), 3)
+            message = f"the draft has {types}" if types else "your own answer is that data is collected"
+            raise InputError(error("contradiction", message, "leave this option out").at("--nothing-collected"))
+        if self.label.says_none and not self._vouched_by:
+            _refuse_if_in_doubt(needs)
+            if needs.own.isdisjoint(name for name, _ in needs.manifests):
+                self.notes.append("Nothing tells what your own code collects. Add that before you upload the draft.")
+        self._saying_none = self._vouched_by or _saying_none(needs)
 
     def faults(self) -> list[Diagnostic]:
         """What validating it finds, such as a question of Play's that only the team can answer."""
@@ -74,6 +121,8 @@ class Draft:
 
     def lines(self) -> Iterator[tuple[str, str, list[str]]]:
         """Each line of the label, with what it says and who brings it."""
+        if self.label.says_none:
+            yield "The draft says", "nothing is collected", self._saying_none
         for type in sorted(self.label.claims, key=self.label.type_id):
             says = described(self.label.claims[type], self.label) or "ticked, with nothing said of its use"
             yield self.label.type_id(type), says, [*self._credit(type), *self.origins[type]]
@@ -93,6 +142,9 @@ class Draft:
     def _play(self, filed: Label | None, answers: Sequence[str]) -> str:
         play = PlayForm(filed.file if filed else None)
         play.fill_in(self.label.claims, answers)
+        self.label.says_none = not play.says_data_is_collected
+        if play.is_first_answer_given:
+            self._vouched_by.append("--answer")
         if play.cleared:
             cleared = listing(play.cleared, len(play.cleared))
             self.notes.append(f"Of answers that rule each other out, the draft drops {cleared}.")

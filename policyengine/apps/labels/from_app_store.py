@@ -39,6 +39,7 @@ def read_app_store(file: Item, document: Document) -> Label:
         claims = label.claims[names["data"][category]]
         claims.update([COLLECTED], (marks[word] for word in protections & marks.keys()))
         claims.update(Claim("collected", names["purposes"][use]) for use in uses)
+    label.says_none = bool(denials) and not label.claims
     if denials and label.claims:
         message = f"it says that nothing is collected, yet names {some_types(label)}"
         label.contradictions.append(contradiction(file, denials[0], message, "remove DATA_NOT_COLLECTED"))

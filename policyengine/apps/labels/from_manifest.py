@@ -22,6 +22,7 @@ def read_manifest(file: Item, root: object) -> Label:
     fields = fields_of(root)
     for entry in listed(fields.get("nsprivacycollecteddatatypes")):
         _add_entry(label, file, entry)
+    label.says_none = fields.get("nsprivacycollecteddatatypes") == []
     allowed: Mapping[str, list[str]] = table("formats/apple")["apis"]
     for entry in listed(fields.get("nsprivacyaccessedapitypes")):
         said = fields_of(entry)

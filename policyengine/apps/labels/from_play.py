@@ -40,6 +40,8 @@ def read_play(file: Item) -> Label:
     for row in export.rows:
         if row.question == play_form.COLLECTS and row.is_ticked and not label.claims:
             label.gaps.append(gap(file, row.line, "your label says that data is collected, but not which"))
+    first = {row.value for row in export.rows if row.question == play_form.COLLECTS}
+    label.says_none = "false" in first and "true" not in first and not label.claims
     label.contradictions += _denials(label, file, export.rows)
     label.contradictions += _double_answers(file, export.rows)
     for type, line in described.items():

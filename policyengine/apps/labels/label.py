@@ -39,6 +39,8 @@ class Label:
     tracks: bool = False
     domains: list[str] = field(default_factory=list)
     api_reasons: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    says_none: bool = False
+    """It states that nothing is collected, which is more than naming no data."""
     ephemeral: set[str] = field(default_factory=set)
     """The types that a Play form says are never stored."""
     unread: list[Diagnostic] = field(default_factory=list)

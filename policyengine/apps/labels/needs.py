@@ -13,9 +13,11 @@ from policyengine.model.diagnostics import Diagnostic, InputError, error, raise_
 
 OWN = "the app itself"
 
+PLATFORMS = {"apple": "iOS", "play": "Android"}
+
 _PROJECTS = {
-    "apple": ("iOS", "the Xcode project, the Podfile or the built app"),
-    "play": ("Android", "the Gradle build, or give its bill of materials"),
+    "apple": "the Xcode project, the Podfile or the built app",
+    "play": "the Gradle build, or give its bill of materials",
 }
 
 
@@ -47,7 +49,7 @@ class Needs:
 
     def __init__(self, inventory: Inventory, store: Store) -> None:
         if not inventory.builds_for(store):
-            platform, files = _PROJECTS[store]
+            platform, files = PLATFORMS[store], _PROJECTS[store]
             message = f"there is no {platform} project in it, so what the {platform} app collects is not known"
             fault = error("no-project", message, f"give the folder that has {files}")
             raise InputError(fault.at(inventory.project.argument))
@@ -55,6 +57,8 @@ class Needs:
         self.answers: list[Need] = []
         self.manifests: list[tuple[str, Label]] = []
         """Each that ships, with its SDK's name."""
+        self.own = {OWN, *(name for name, _ in inventory.loose_manifests() if name)}
+        """The names of those that are in no dependency."""
         self.unread: dict[str, list[UnreadEntry]] = {}
         """By the name of the SDK."""
         self.domains: list[str] = []
@@ -66,6 +70,7 @@ class Needs:
             for sdk in self.shipped
             if not (sdk in spoken_for or sdk.entries or (sdk.has_manifest and store == "apple"))
         ]
+        self.unresolved = [it for it in inventory.unresolved if it.may_ship_to(store)]
         faults: list[Diagnostic] = []
         for name, file, is_assumed in _manifests(inventory) if store == "apple" else ():
             try:

@@ -99,12 +99,15 @@ class PlayForm:
         """The types for which the draft gives that answer, since the team has given none."""
         self.cleared: list[str] = []
         """The team's answers that others ruled out."""
+        self.is_first_answer_given = False
+        """One of the `answers` says whether any data is collected."""
         self._rows = export.rows
 
     def fill_in(self, claims: Mapping[str, set[Claim]], answers: Iterable[str] = ()) -> None:
         if claims or not self._is_answered(COLLECTS):
             self._set(COLLECTS, value="true" if claims else "false")
         given = [self._answer(answer) for answer in answers]
+        self.is_first_answer_given = any(row.question == COLLECTS for row in given)
         for choices in rivals(given):
             message = f"{listing(row.response for row in choices)} rule each other out"
             raise InputError(error("contradiction", message, "give one of them").at("--answer"))

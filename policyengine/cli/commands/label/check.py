@@ -7,9 +7,10 @@ import click
 from policyengine.apps.dependency import STORES
 from policyengine.apps.inventory import Inventory
 from policyengine.apps.labels.label import TITLES, Label
-from policyengine.apps.labels.needs import Needs
+from policyengine.apps.labels.needs import PLATFORMS, Needs
 from policyengine.apps.labels.omissions import Omission, UnreadData, omissions
 from policyengine.apps.labels.reading import documents_in, read_label
+from policyengine.apps.labels.unknowns import uncovered
 from policyengine.apps.labels.unmentioned import unmentioned
 from policyengine.apps.labels.waivers import Waiver
 from policyengine.audit.baseline import Baseline
@@ -25,7 +26,7 @@ from policyengine.inputs.items import Item
 from policyengine.model.diagnostics import Diagnostic, InputError, error
 from policyengine.model.policy import Policy
 from policyengine.model.vocabulary import VOCABULARY
-from policyengine.support.text import counted, paragraph, plain
+from policyengine.support.text import counted, listing, paragraph, plain
 
 _CONTRADICTION = "CONTRADICTION"
 
@@ -77,7 +78,7 @@ def check(
         if output == "json":
             _show_json(label, reviewed)
         elif label.file or reviewed:
-            click.echo("\n".join(_lines(label, reviewed)))
+            click.echo("\n".join(_lines(label, needs, reviewed)))
         for line in caveats(label, needs, inventory) if label.file else ():
             click.echo(line, err=output == "json")
             said.append(line)
@@ -87,7 +88,15 @@ def check(
     for line in dict.fromkeys(line for needs in unfiled for line in not_covered(needs, inventory)):
         if line not in said:
             click.echo(line, err=output == "json")
+    for line in _unlabelled(inventory, filed, "given" if file else "found"):
+        click.echo(paragraph(line), err=output == "json")
     click.get_current_context().exit(int(failed))
+
+
+def _unlabelled(inventory: Inventory, filed: Sequence[Label], how: str) -> Iterator[str]:
+    for store in filter(inventory.builds_for, STORES):
+        if all(label.store != store for label in filed):
+            yield f"No {TITLES[store]} was {how}, so the {PLATFORMS[store]} app was not checked against one."
 
 
 def _blank_labels(inventory: Inventory, filed: Sequence[Label]) -> list[tuple[Label, Needs]]:
@@ -106,7 +115,7 @@ def _show_unmentioned(labels: list[tuple[Label, Needs]], policies: list[Policy],
             show_json(each.to_dict() | {"policy": source})
         return bool(found)
     denials = sum(bool(each.denial) for each in found)
-    outcome = _outcome({"denial": denials, "omission": len(found) - denials})
+    outcome = _outcome({"denial": denials, "omission": len(found) - denials}, [needs for _, needs in labels])
     click.echo(click.style(f"{plain(source)} (privacy policy): {outcome}", bold=True))
     for each in found:
         click.echo(paragraph(f"{each.type}: {each.message}.", 4, "  "))
@@ -147,17 +156,21 @@ def _explained(contradiction: Diagnostic) -> str:
     return f"{contradiction.message}; {contradiction.hint}"
 
 
-def _outcome(counts: Mapping[str, int]) -> str:
-    return ", ".join(counted(count, noun) for noun, count in counts.items() if count) or "no omission found"
+def _outcome(counts: Mapping[str, int], checked: Sequence[Needs]) -> str:
+    if any(counts.values()):
+        return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
+    if unknown := listing(f"{them} on {PLATFORMS[needs.store]}" for needs in checked if (them := uncovered(needs))):
+        return f"no omission found, but what is collected by {unknown} is not known"
+    return "no omission found"
 
 
-def _lines(label: Label, reviewed: Sequence[tuple[Omission, Review | None]]) -> Iterator[str]:
+def _lines(label: Label, needs: Needs, reviewed: Sequence[tuple[Omission, Review | None]]) -> Iterator[str]:
     counts = {
         "contradiction": len(label.contradictions),
         "omission": sum(not isinstance(omission, UnreadData) for omission, _ in reviewed),
         "unreadable declaration": sum(isinstance(omission, UnreadData) for omission, _ in reviewed),
     }
-    outcome = _outcome(counts)
+    outcome = _outcome(counts, [needs])
     if waived := sum(bool(review and review.holds) for _, review in reviewed):
         outcome += f", {waived} waived"
     title = f"{plain(label.file.source)} ({TITLES[label.form]})" if label.file else "The manifests"

@@ -6,11 +6,12 @@ import click
 
 from policyengine.apps.inventory import Inventory
 from policyengine.apps.labels.access import files_that_ask
-from policyengine.apps.labels.drafts import Draft, unread_faults
+from policyengine.apps.labels.drafts import Draft, NotKnownError, unread_faults
 from policyengine.apps.labels.label import TITLES, Form, Label
 from policyengine.apps.labels.needs import Needs
 from policyengine.apps.labels.reading import documents_in, read_label
-from policyengine.cli.commands.label._shared import caveats
+from policyengine.apps.labels.unknowns import uncovered
+from policyengine.cli.commands.label._shared import caveats, open_questions
 from policyengine.cli.options import FILE
 from policyengine.cli.outputs import OutputFile, force_option
 from policyengine.cli.project import sdk_table_option, take_inventory
@@ -37,6 +38,9 @@ from policyengine.support.text import listing, paragraph
     multiple=True,
     help="For Play, an answer that no file can tell, such as PSL_ACM_NONE. Repeat it.",
 )
+@click.option(
+    "--nothing-collected", is_flag=True, help="State that the app collects nothing, where its files do not show that."
+)
 @click.option("--output", "-o", type=FILE, help="Write to this file, which may be your label itself.")
 @force_option
 @sdk_table_option
@@ -45,13 +49,15 @@ def draft(
     form: Form,
     file: str | None,
     answers: tuple[str, ...],
+    nothing_collected: bool,
     output: str | None,
     force: bool,
     sdk_table: str | None,
 ) -> None:
     """Write the label to upload to a store, from the app's own answers and what its SDKs collect.
 
-    Standard error says which SDK each line comes from.
+    Standard error says which SDK each line comes from. A draft that would say that nothing is collected is refused
+    if that is not known.
 
     \b
     Example:
@@ -62,7 +68,13 @@ def draft(
     inventory = take_inventory(project, sdk_table)
     needs = Needs(inventory, "play" if form == "play" else "apple")
     filed = _own_label(inventory, form, file)
-    drafted = Draft(form, filed, needs, answers)
+    try:
+        drafted = Draft(form, filed, needs, answers, nothing_collected)
+    except NotKnownError:
+        # Whoever thinks of stating that nothing is collected should see first what suggests otherwise.
+        for line in open_questions(Label(form), needs, inventory):
+            click.echo(line, err=True)
+        raise
     if output:
         replaced = _replaced_label(Path(output), form, filed, needs, inventory)
         if replaced:
@@ -86,6 +98,8 @@ def draft(
 def _left_off(drafted: Draft, filed: Label | None, needs: Needs) -> Iterator[str]:
     if filed and filed.gaps:
         yield paragraph("Your own answers were missing there, so the draft may say less than your app does.")
+    if unknown := uncovered(needs):
+        yield paragraph(f"The draft may lack data: what is collected by {unknown} is not known.")
     yield from map(paragraph, drafted.notes)
     if filed and filed.extras:
         yield paragraph(f"Of your label, the draft does not keep {listing(filed.extras)}.")
