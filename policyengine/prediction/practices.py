@@ -26,6 +26,8 @@ class ProposedUse(NamedTuple):
     """Its terms that the survey has no level for. They may be like any."""
     shared: bool = False
     """Whether others than the maker get the data. The survey asks for permission for the maker only."""
+    is_covered: bool = True
+    """The survey asked about its data and its purpose. Otherwise its flows only stand in for it."""
 
 
 def names_for(level: str) -> list[str]:
@@ -67,13 +69,15 @@ def _levels_under(layout: Layout, factor: str, names: Sequence[str]) -> list[str
 
 def _practice(layout: Layout, terms: Mapping[str, tuple[str, Sequence[str]]], shared: bool = False) -> ProposedUse:
     """`terms` gives a factor's name for the user, and the names that it may be."""
-    labels, choices, unasked = {}, [], []
+    labels, choices, unasked, is_covered = {}, [], [], True
     for factor, levels in layout.factors.items():
         labels[factor], names = terms.get(factor, (ANYTHING, [ANYTHING]))
         if not (found := _levels_under(layout, factor, names)):
             unasked.append(labels[factor])
+        if factor in AXES and factor in terms and (not found or ANYTHING in names):
+            is_covered = False
         choices.append(found or levels)
-    return ProposedUse(labels, every_flow(choices), tuple(unasked), shared)
+    return ProposedUse(labels, every_flow(choices), tuple(unasked), shared, is_covered)
 
 
 def proposed(layout: Layout, values: Mapping[str, str]) -> ProposedUse:

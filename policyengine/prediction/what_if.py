@@ -44,7 +44,7 @@ class Outlook(NamedTuple):
     people: int
     outcomes: list[Reception]
     focus: Reception | None
-    """The least welcome practice; among those that would be denied, one that the survey asked about."""
+    """The least welcome practice that the survey covers, if there is one."""
     alternatives: list[Alternative]
     """If the focus would be denied, the smallest changes that would get it allowed."""
     moves: list[Move]
@@ -79,9 +79,9 @@ def what_if(population: Population, practices: Sequence[ProposedUse]) -> Outlook
     for practice in practices:
         least, most = (pick(practice.flows, key=shares.__getitem__) for pick in (min, max))
         outcomes.append(Reception(practice, shares[least], shares[most], least))
-    if not outcomes:
-        return Outlook(people, outcomes=[], focus=None, alternatives=[], moves=[])
-    focus = min(outcomes, key=lambda outcome: (outcome.allow >= 0.5, bool(outcome.practice.unasked), outcome.allow))
+    if not (covered := [outcome for outcome in outcomes if outcome.practice.is_covered]):
+        return Outlook(people, outcomes, focus=None, alternatives=[], moves=[])
+    focus = min(covered, key=lambda outcome: outcome.allow)
     sample = population.sample()
     alternatives = smallest_changes(model, sample, focus.flow) if focus.allow < 0.5 else []
     changes = model.changes

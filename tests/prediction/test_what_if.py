@@ -93,3 +93,34 @@ def test_at_most_is_an_upper_bound(run, examples):
     [found] = run(*command, "--format", "json").objects
     assert found["allow"] < found["at_best"] == min(practice["at_best"] for practice in found["practices"])
     assert f"At most {found['at_best']:.0%} would allow all of it; on the least" in run(*command).stdout
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        [Statement.of(["device_id"], ["advertising"], ["ours"])],
+        [Statement.of(["sleep"], ["telemarketing"], ["ours"])],
+        [Statement.of(["sleep"], [], ["ours"])],
+        [Statement.of(["no such thing"], ["advertising"], ["ours"])],
+        [],
+    ],
+)
+def test_nothing_is_advised_about_what_the_survey_does_not_cover(statements):
+    outlook = outlook_of(*statements)
+    assert outlook.outcomes
+    assert (outlook.focus, outlook.alternatives, outlook.moves) == (None, [], [])
+
+
+def test_advice_is_about_a_covered_practice_even_if_another_is_less_welcome():
+    outlook = outlook_of(Statement.of(["email", "inside_temperature"], ["home_safety"], ["ours"]))
+    assert outlook.focus.flow[:2] == ("inside_temperature", "home_safety")
+
+
+def test_the_text_says_what_is_not_covered_and_what_stands_in(run, examples, tmp_path):
+    told = run("survey", "what-if", examples / "app/Pods/CrashCatcher/PrivacyInfo.xcprivacy").stdout
+    assert "The survey does not cover this" in told
+    assert not any(words in told for words in ("smallest", "comfort", "At most"))
+    assert "does not cover 1 of the 4 lines" in run("survey", "what-if", examples / "thermostat.yaml").stdout
+    told = run("survey", "what-if", "--data", "sleep", "--heat-map", tmp_path / "map.svg").stdout
+    assert "get sleep / any / any allowed:\n  from its least welcome reading, sleep / legal_actions" in told
+    assert told.endswith(f"Wrote {tmp_path / 'map.svg'}.\n")

@@ -8,13 +8,16 @@ from policyengine.cli.inputs import declarations_in
 from policyengine.cli.options import FILE, format_option, input_format_option
 from policyengine.cli.outputs import OutputFile, force_option
 from policyengine.cli.terminal import show_diagnostics, show_json
+from policyengine.model.vocabulary import ANYTHING, UNREADABLE
 from policyengine.prediction import practices
 from policyengine.prediction import what_if as analysis
 from policyengine.prediction.population import Population
 from policyengine.prediction.smart_home import SITUATIONS
-from policyengine.support.text import listing, plain
+from policyengine.support.text import listing, paragraph, plain
 
 _MOVES_SHOWN = 5
+_NO_PREDICTION = "Where it never asked about the data or the purpose, a range only spans all that it did ask about."
+_IN_WORDS = {ANYTHING: "any", UNREADABLE: "unreadable"}
 
 
 @click.command("what-if")
@@ -75,6 +78,7 @@ def what_if(
         if picture:
             heat = analysis.heat_map(loaded, population.sample(), proposal)
             picture.write(draw_heat_map(heat, loaded.label, picture.path))
+            click.echo(f"Wrote {plain(str(picture.path))}.", err=output == "json")
 
 
 def _as_json(outlook: analysis.Outlook, factors: list[str]) -> dict[str, Any]:
@@ -90,6 +94,7 @@ def _as_json(outlook: analysis.Outlook, factors: list[str]) -> dict[str, Any]:
                 "least_welcome": dict(zip(factors, flow, strict=True)),
                 "unasked": practice.unasked,
                 "shared": practice.shared,
+                "covered": practice.is_covered,
             }
             for practice, allow, at_best, flow in outlook.outcomes
         ],
@@ -101,35 +106,49 @@ def _as_json(outlook: analysis.Outlook, factors: list[str]) -> dict[str, Any]:
 
 def _row(outcome: analysis.Reception) -> list[str]:
     practice, least, most = outcome.practice, f"{outcome.allow:.0%}", f"{outcome.at_best:.0%}"
-    notes = [f"{listing(practice.unasked)} not in the survey"] if practice.unasked else []
+    unasked = [term for term in practice.unasked if term != UNREADABLE]
+    notes = [f"{listing(unasked)} not in the survey"] if unasked else []
     if practice.shared:
         notes.append("goes to others too, so may be lower")
-    terms = ["any" if term == "*" else term for term in practice.terms.values()]
+    terms = [_IN_WORDS.get(term, term) for term in practice.terms.values()]
     return [least if least == most else f"{least} to {most}", *terms, "; ".join(notes)]
 
 
 def _show(name: str | None, outlook: analysis.Outlook, population: Population) -> None:
     click.echo(f"{plain(name or 'The practice')}, for {shared.whom(outlook.people, population)}:")
-    if not (focus := outlook.focus):
+    if not outlook.outcomes:
         click.echo("It collects nothing.")
         return
-    shared.show_rows(["would allow", *focus.practice.terms, ""], map(_row, outlook.outcomes), figures=1)
+    shared.show_rows(["would allow", *outlook.outcomes[0].practice.terms, ""], map(_row, outlook.outcomes), figures=1)
+    if not (focus := outlook.focus):
+        click.echo(paragraph(f"The survey does not cover this, so no change is suggested. {_NO_PREDICTION}"))
+        return
     if len(outlook.outcomes) > 1:
         most, least = f"{outlook.at_best:.0%}", f"{outlook.allow:.0%}"
         worst = f"; on the least welcome reading, at most {least}" if least != most else ""
         click.echo(f"At most {most} would allow all of it{worst}.")
+    if uncovered := sum(not outcome.practice.is_covered for outcome in outlook.outcomes):
+        lines = f"{uncovered:,} of the {len(outlook.outcomes):,} lines"
+        click.echo(paragraph(f"The survey does not cover {lines}, so what follows leaves that out. {_NO_PREDICTION}"))
+    _show_advice(focus, outlook, population)
+
+
+def _show_advice(focus: analysis.Reception, outlook: analysis.Outlook, population: Population) -> None:
+    subject = plain(" / ".join(_IN_WORDS.get(term, term) for term in focus.practice.terms.values()))
     sampled = population.sample().count_people()
     sample = f", in a sample of {sampled:,}" if sampled < outlook.people else ""
     if focus.allow < 0.5:
-        click.echo(f"\nThe smallest changes that get {plain(' / '.join(focus.flow))} allowed{sample}:")
+        click.echo(f"\nThe smallest changes that get {subject} allowed{sample}:")
+        if focus.flow != tuple(focus.practice.terms.values()):
+            click.echo(f"  from its least welcome reading, {plain(' / '.join(focus.flow))}")
         for changes, allow in outlook.alternatives:
             click.echo(plain(f"  {allow:4.0%}  with {listing(f'{factor} {new}' for factor, new in changes.items())}"))
         if not outlook.alternatives:
             click.echo("  none found")
     if outlook.moves:
-        click.echo(f"\nWhat would move comfort most{sample}:")
+        click.echo(f"\nWhat would most move comfort with {subject}{sample}:")
         rows = [
-            (f"{raises:.0%}", f"{lowers:.0%}", f"{more:.0%}", f"{situation}: {SITUATIONS[situation][0]}")
-            for situation, raises, lowers, more in outlook.moves[:_MOVES_SHOWN]
+            (f"{raises:.0%}", f"{lowers:.0%}", f"{situation}: {SITUATIONS[situation][0]}")
+            for situation, raises, lowers, _ in outlook.moves[:_MOVES_SHOWN]
         ]
-        shared.show_rows(["raises it", "lowers it if not", "classed 'more'", "if"], rows, figures=3)
+        shared.show_rows(["raises it", "lowers it if not", "if"], rows, figures=2)
