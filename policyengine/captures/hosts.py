@@ -12,8 +12,8 @@ from policyengine.captures.sightings import Masker
 from policyengine.captures.tally import HostTally, Tally
 from policyengine.engine.explanation import Explanation
 from policyengine.formats import har
-from policyengine.gateway.judge import Judge
-from policyengine.gateway.list_store import NO_LISTS
+from policyengine.gateway.judge import PASSES, Judge
+from policyengine.gateway.list_store import shortfall
 from policyengine.gateway.request import Request
 from policyengine.gateway.ruling import Ruling, strictest
 from policyengine.inputs.document import unreadable
@@ -22,7 +22,7 @@ from policyengine.model.diagnostics import InputError, error
 from policyengine.model.policy import Origin, Policy
 from policyengine.profile import service_of
 
-_NO_LISTS = f"{NO_LISTS.message.capitalize()}; {NO_LISTS.hint}."
+_WOULD_PASS = "The proxy would let it pass, and ask it not to sell or share your data."
 
 
 def judge_capture(judge: Judge, item: Item) -> JudgedCapture:
@@ -41,7 +41,11 @@ def judge_capture(judge: Judge, item: Item) -> JudgedCapture:
     findings = [_Host(judge, host, masker).finding(item, received.get(name, ())) for name, host in tally.hosts.items()]
     findings.sort(key=_place_in_report)
     notes = [f"{item.source}: {gap}" for gap in tally.gaps()]
-    return JudgedCapture(findings, notes if judge.lists else [_NO_LISTS, *notes])
+    return JudgedCapture(findings, [*_on_lists(judge), *notes])
+
+
+def _on_lists(judge: Judge) -> list[str]:
+    return [f"{fault.message.capitalize()}; {fault.hint}." for fault in shortfall(judge.lists)]
 
 
 def _place_in_report(finding: Finding) -> tuple[int, str, str]:
@@ -64,7 +68,7 @@ def judge_third_party(judge: Judge, url: str) -> list[Item] | JudgedCapture:
     objections = dict.fromkeys(ruling.decision.objections if ruling.decision else ())
     tally = HostTally(1, request, rulings={(): ruling}, objections=objections)
     finding = _Host(judge, tally, Masker(frozenset(), frozenset())).finding(Item(url), ())
-    return JudgedCapture([finding], [] if judge.lists else [_NO_LISTS])
+    return JudgedCapture([finding], _on_lists(judge))
 
 
 class _Host:
@@ -149,14 +153,14 @@ class _Host:
         return Restated(told, **own)
 
     def _reason(self, traffic: Traffic) -> str:
-        """The gateway's is about one request."""
+        """The gateway's is about one request, which it has sent on."""
         ruling, sentences = self._ruling, []
         share, total = traffic.requests[ruling.verdict], sum(traffic.requests.values())
         if share < total:
             sentences.append(f"This is the verdict on {share:,} of its {total:,} requests.")
         if ruling.basis == "claim" and (policy := _decided_on(ruling)):
             sentences.append(f"{(policy.name or 'A declaration').rstrip('.')} claims this host.")
-        return " ".join([*sentences, ruling.reason])
+        return " ".join([*sentences, ruling.reason.replace(PASSES, _WOULD_PASS)])
 
     def _standing(self, traffic: Traffic) -> str:
         """What it is, and what decided it where that is not the usual thing."""

@@ -178,7 +178,7 @@ class Gateway(Gate):
     @property
     def warnings(self) -> list[Diagnostic]:
         found = [*self.engine.diagnostics, *self.engine.warnings(), *self._claims.value.diagnostics]
-        return found if self.lists else [*found, list_store.NO_LISTS]
+        return [*found, *list_store.shortfall(self.lists)]
 
     def logged(self, host: str = "", *, limit: int = 100, offset: int = 0) -> list[LogEntry]:
         """As `Profile.logged`, with what was still waiting to be written."""

@@ -29,7 +29,7 @@ _REMEMBERED_WITH_POLICIES = 1024
 _ANY_HOST = "host.invalid"
 _ANY_URL = f"https://{_ANY_HOST}/"
 _TREATMENTS: Mapping[Verdict, Treatment] = {"accept": "pass", "limit": "limit", "block": "block"}
-_PASSES = "It passes, with a request not to sell or share your data."
+PASSES = "It passes, with a request not to sell or share your data."
 
 
 class _Facts(NamedTuple):
@@ -230,7 +230,7 @@ class Judge:
             reason = "It is a third party that declares nothing." if is_known_to_be_silent else "It is a third party."
             ruling = self._ruling(facts, "limit", "silence", reason, asking)
         else:
-            reason = f"It declares nothing. {_PASSES}" if is_known_to_be_silent else _PASSES
+            reason = f"It declares nothing. {PASSES}" if is_known_to_be_silent else PASSES
             ruling = self._ruling(facts, "accept", "silence", reason, asking)
         return ruling._replace(reason=f"No policy could be read: {failure}. {ruling.reason}") if failure else ruling
 

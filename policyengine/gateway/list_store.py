@@ -6,26 +6,24 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from policyengine.formats.lists.entries import TrackerList
+from policyengine.formats.lists.entries import TrackerList, file_name
 from policyengine.gateway.freshness import Freshness
 from policyengine.gateway.lists import Lists
-from policyengine.inputs.document import Document
-from policyengine.inputs.gzipped import GZIP, inside
+from policyengine.inputs.document import GZIP, Document
+from policyengine.inputs.gzipped import inside
 from policyengine.inputs.readers import READERS
-from policyengine.model.diagnostics import InputError, error, quote, suggest, warning
+from policyengine.model.diagnostics import Diagnostic, InputError, error, quote, suggest, warning
 from policyengine.model.knowledge import table
 from policyengine.profile.location import home
+from policyengine.support.text import listing
 from policyengine.support.writing import write_atomically
 
 VERSION = 1
 PUBLIC = table("sources")
 """The lists that are known by name."""
 
-NO_LISTS = warning(
-    "no-lists",
-    "there are no tracker lists, so most trackers are treated like any other third party",
-    "run `policyengine sources update`",
-)
+_FEWEST_ENTRIES = 100
+"""Each public list of trackers has several times as many."""
 
 
 class StoredList(NamedTuple):
@@ -78,6 +76,16 @@ def load() -> Lists:
     return Lists([stored(name).read() for name in names()])
 
 
+def shortfall(lists: Lists) -> list[Diagnostic]:
+    """A warning, if they protect against next to nothing. A sample, or a few filters of one's own, must not hide it."""
+    if lists.size >= _FEWEST_ENTRIES:
+        return []
+    entries = "1 entry" if lists.size == 1 else f"{lists.size} entries"
+    lack = f"the tracker lists have only {entries}" if lists else "there are no tracker lists"
+    message = f"{lack}, so most trackers are treated like any other third party"
+    return [warning("no-lists", message, "run `policyengine sources update`")]
+
+
 def opened(data: bytes, address: str) -> tuple[Document, TrackerList]:
     """A list from its bytes, plain or gzipped. Raises `InputError`."""
     if data.startswith(GZIP):
@@ -92,7 +100,10 @@ def _read(document: Document, format: str | None) -> TrackerList:
         return found
     document.check_syntax()
     message = "this is not a tracker list in any known format" if document.head else "the file is empty"
-    hint = "give Adblock filters, a hosts file, or another list of docs/proxy.md; a declaration goes in --declarations"
+    hint = (
+        f"give Adblock filters, a hosts file, or a list in the format of one of {listing(PUBLIC)}; "
+        "a declaration goes in --declarations"
+    )
     raise document.failure(error("unrecognised", message, hint))
 
 
@@ -102,12 +113,20 @@ def name_for(found: TrackerList) -> str:
     for name in taken:
         if _address_of(name) == found.source:
             return name
-    name = base = "-".join(re.findall("[a-z0-9]+", found.title.lower()))[:60] or "list"
+    name = base = _as_name(found.title)
+    # Any file in a public list's format has that list's title. Under its name, `update` would never fetch the real one.
+    if name in PUBLIC and not found.has_own_title and found.source != PUBLIC[name]["address"]:
+        name = base = _as_name(file_name(found.source).partition(".")[0])
+        taken += PUBLIC
     number = 1
     while name in (*taken, "tcf"):
         number += 1
         name = f"{base}-{number}"
     return name
+
+
+def _as_name(title: str) -> str:
+    return "-".join(re.findall("[a-z0-9]+", title.lower()))[:60] or "list"
 
 
 def _address_of(name: str) -> str | None:

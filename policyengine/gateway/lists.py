@@ -85,6 +85,8 @@ class Lists:
     def __init__(self, lists: Sequence[TrackerList] = ()) -> None:
         self.lists = tuple(lists)
         self.has_cookies = any(each.cookies for each in lists)
+        self.size = sum(len(each.filters) + sum(len(it.hosts) for it in each.services) for each in lists)
+        """How many hosts and filters they have."""
         self._filters = Filters(lists) if any(each.filters for each in lists) else None
         self._entries: dict[str, _Entry] = {}
         for position, each in enumerate(lists):

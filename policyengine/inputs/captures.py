@@ -3,8 +3,7 @@
 import re
 from typing import IO
 
-from policyengine.inputs.document import HEAD_BYTES, Document
-from policyengine.inputs.gzipped import GZIP
+from policyengine.inputs.document import GZIP, HEAD_BYTES, Document
 from policyengine.model.diagnostics import InputError, error
 
 MAX_HELD = 2**30

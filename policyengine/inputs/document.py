@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 MAX_BYTES = 16 * 2**20
 HEAD_BYTES = 2**16
+GZIP = b"\x1f\x8b"
 
 _XML_ROOT = re.compile(r"(?s)(?>\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\])?\s*>)*+<(?:[\w.-]+:)?([\w.-]+)")
 _JSON_OPENING = r'(?s)(?>\s+|//[^\n]*|/\*.*?\*/)*+(?:\[\s*)?\{\s*["}/]'
@@ -174,6 +175,8 @@ class Document:
 
     def _parse_text(self) -> str:
         data = self.data
+        if data.startswith(GZIP):
+            raise self.failure(error("encoding", "this is gzipped, and is not read that way here", "unpack it first"))
         try:
             return _decoded(data, "strict") if "\ufffd" in self.loose_text else self.loose_text
         except UnicodeDecodeError as failure:

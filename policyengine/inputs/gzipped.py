@@ -1,12 +1,14 @@
 """A single file that was saved with gzip."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import IO, cast
 
-from policyengine.inputs.document import Document
-from policyengine.model.diagnostics import error
+from policyengine.inputs.document import GZIP, Document
+from policyengine.model.diagnostics import InputError, error
 
-GZIP = b"\x1f\x8b"
 BAD_GZIP = error("bad-gzip", "it is not valid gzip, or is cut short", "save or download it again")
 
 _SUFFIX = ".gz"
@@ -24,6 +26,19 @@ def unzipped(document: Document) -> Document:
 def inside(packed: Document) -> Document:
     """What gzipped bytes hold, whatever their name."""
     return Document.streamed(cast(IO[bytes], _Unzipping(packed)), packed.source)
+
+
+@contextmanager
+def opened(path: str) -> Iterator[IO[bytes]]:
+    """A file of any size, unpacked as it is read if it is gzipped."""
+    import gzip
+    import zlib
+
+    with Path(path).open("rb") as file:
+        try:
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if file.peek(2).startswith(GZIP) else file
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            raise InputError(BAD_GZIP.at(path)) from None
 
 
 class _Unzipping:

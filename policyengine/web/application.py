@@ -11,6 +11,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from policyengine.gateway import Gateway
+from policyengine.gateway.list_store import shortfall
 from policyengine.model.diagnostics import Diagnostic, InputError, error
 from policyengine.reports.templating import STATIC, environment, inlined
 from policyengine.web.activity import ActivityView
@@ -109,7 +110,7 @@ class Page:
         shared = {
             "stale": self._gateway.faults,
             "report_only": self._gateway.settings.report_only,
-            "has_lists": bool(self._gateway.lists),
+            "lacking_lists": shortfall(self._gateway.lists),
             "notice": None,
             "undo": None,
             "failure": (),

@@ -181,6 +181,9 @@ def test_a_running_gateway_takes_up_a_new_list(add_lists, gateway_with, run):
         assert "no-lists" in [found.code for found in gateway.warnings]
         add_lists("! Title: Mine\n||pixels.example^")
         eventually(lambda: gateway.judge.offline(on_news("pixels.example")).verdict == "block")
+        assert ["only 1 entry" in found.message for found in gateway.warnings] == [True]
+        add_lists("! Title: Many\n" + "".join(f"||t{number}.example^\n" for number in range(100)))
+        eventually(lambda: gateway.judge.offline(on_news("t99.example")).verdict == "block")
         assert gateway.warnings == []
         run("sources", "remove", "mine")
         eventually(lambda: gateway.judge.offline(on_news("pixels.example")).verdict == "limit")

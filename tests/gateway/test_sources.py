@@ -189,3 +189,25 @@ def test_export_has_only_the_hosts_that_are_blocked_whole(run, add_lists, write)
     assert exported(run, "--tolerance", 1000) == ["0.0.0.0 tv.example"]
     Profile().set_choice("tv.example", "accept", site="news.example")
     assert exported(run, "--tolerance", 1000) == []
+
+
+def test_a_list_in_the_format_of_a_public_one_does_not_stand_in_its_way(run, write, origin, examples, monkeypatch):
+    sample = examples / "lists/entities.json"
+    site = origin({"/real.json": sample.read_text()})
+    monkeypatch.setitem(list_store.PUBLIC["third-party-web"], "address", f"{site.url}/real.json")
+    run("sources", "add", sample, write("third-party-web.json", sample.read_text()))
+    assert names(run) == ["entities", "third-party-web-2"]
+    run("sources", "update", "third-party-web")
+    assert (site.paths, names(run)[0]) == (["/real.json"], "third-party-web")
+
+
+def test_a_copy_that_gives_a_public_lists_title_keeps_its_name(run, write):
+    run("sources", "add", write("copy.txt", "! Title: EasyList\n||pixels.example^"))
+    assert names(run) == ["easylist"]
+
+
+def test_a_few_entries_do_not_silence_the_warning(run, examples):
+    run("sources", "add", examples / "lists/entities.json")
+    for command in (["check", examples / "captures/friday.har"], ["sources", "export"]):
+        said = " ".join(run(*command).output.split())
+        assert "tracker lists have only 6 entries" in said and "sources update" in said

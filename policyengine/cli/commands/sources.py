@@ -173,14 +173,14 @@ def export(
     from policyengine.engine.engine import Engine
     from policyengine.gateway import offline_judge
     from policyengine.gateway.export import blocked_hosts
-    from policyengine.gateway.list_store import NO_LISTS
+    from policyengine.gateway.list_store import shortfall
     from policyengine.personal import PersonalEngine
     from policyengine.profile import Profile
 
     profile = Profile()
     engine = PersonalEngine(Engine.load(rules_or_saved(rules), actions, network, tolerance=tolerance), profile)
     judge = offline_judge(engine, profile, declarations)
-    show_diagnostics([*engine.diagnostics, *judge.claims.diagnostics, *([] if judge.lists else [NO_LISTS])])
+    show_diagnostics([*engine.diagnostics, *judge.claims.diagnostics, *shortfall(judge.lists)])
     hosts = blocked_hosts(judge)
     click.echo("\n".join(hosts.as_hosts() if output == "hosts" else hosts.as_adblock()))
     click.echo(f"Your rules block {counted(len(hosts.blocked), 'host')} whole.", err=True)

@@ -44,4 +44,4 @@ def read_list(document: Document) -> TrackerList:
                 reading.leave_out("filters with an option that is not supported, which are left out", line, number)
                 continue
         filters.append(line)
-    return reading.finished(reading.own_title(), filters=filters)
+    return reading.finished(reading.own_title(), filters=filters, has_own_title=True)

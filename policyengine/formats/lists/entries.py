@@ -71,6 +71,8 @@ class TrackerList(NamedTuple):
     cookies: Sequence[ListedCookie] = ()
     parameters: Sequence[Parameters] = ()
     diagnostics: Sequence[Diagnostic] = ()
+    has_own_title: bool = False
+    """Otherwise its title is that of the list whose format it has."""
 
     def counts(self) -> dict[str, int]:
         return {
@@ -151,8 +153,7 @@ class ListReading:
         """The title in a comment at the top, or else the file's name."""
         if found := re.search(r"(?im)^[!#] *title: *(\S.*)", self._document.head[:4096]):
             return as_name(found[1])
-        name = PurePosixPath(self._document.source.partition("?")[0].replace("\\", "/")).name
-        return as_name(name.removesuffix(".gz").removesuffix(".txt"), "A list")
+        return as_name(file_name(self._document.source).removesuffix(".gz").removesuffix(".txt"), "A list")
 
     def finished(self, title: str, **parts: Any) -> TrackerList:
         """Raises `InputError` if nothing in it can be used."""
@@ -168,6 +169,11 @@ class ListReading:
             first, line = entries[0]
             message = f"{cause}: {len(entries):,}, such as {quote(str(first))}"
             yield warning("left-out", message, "the rest of the list applies").at(self._document.source, line)
+
+
+def file_name(address: str) -> str:
+    """Of a path or a URL."""
+    return PurePosixPath(address.partition("?")[0].replace("\\", "/")).name
 
 
 def as_name(*values: object) -> str:

@@ -52,4 +52,4 @@ def read_list(document: Document) -> TrackerList:
             filters += [f"||{name}^" for name in names]
         else:
             reading.leave_out("lines that block no host, which are left out", " ".join(words), number)
-    return reading.finished(reading.own_title(), filters=filters)
+    return reading.finished(reading.own_title(), filters=filters, has_own_title=True)
