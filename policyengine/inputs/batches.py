@@ -1,8 +1,9 @@
-"""A table of any size, CSV, xlsx or Parquet, as a stream of batches of columns.
+"""A table of any size, CSV (plain or gzipped), xlsx or Parquet, as a stream of batches of columns.
 
 Only Parquet needs pyarrow.
 """
 
+import io
 import json
 import os
 from collections import defaultdict
@@ -15,13 +16,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from policyengine.extras import needs_extra
-from policyengine.inputs.document import Document, PathLike
+from policyengine.inputs import gzipped
+from policyengine.inputs.document import GZIP, Document, PathLike
 from policyengine.inputs.tables import WORKBOOK, Header, Row, Rows, csv_rows, filled_rows, find_header
 from policyengine.model.diagnostics import InputError, error
 from policyengine.model.vocabulary import canonical
 
 BATCH_ROWS = 2**16
 _HEAD_BYTES = 2**18
+_UNPACKS_TO = 20
+"""About how many times its size a gzipped table holds, for the estimate of its rows."""
 _ROWS_AT_ONCE = 128
 """Few enough for their cells to stay in the processor's cache."""
 
@@ -103,19 +107,29 @@ def stream_table(path: PathLike, is_header: IsHeader, batch_rows: int = BATCH_RO
             head = stream.read(_HEAD_BYTES)
     if head.startswith(b"PAR1"):
         return _parquet(source, is_header, batch_rows)
+    growth = 1
+    if head.startswith(GZIP):
+        with gzipped.opened(source) as unpacked:
+            head, growth = unpacked.read(_HEAD_BYTES), _UNPACKS_TO
     is_long = len(head) == _HEAD_BYTES and not head.startswith(WORKBOOK)
-    document = Document(head, source) if is_long else Document.open(path)
+    document = Document(head, source) if is_long else _whole(path)
     if not (header := find_header(document, is_header, any_code_page=is_long)):
         return None
     rows, size = header.below, document.data.count(b"\n")
     if is_long:
-        rows, size = _rows_on_disk(source, json.detect_encoding(head), header), size * file.stat().st_size // len(head)
+        rows = _rows_on_disk(source, json.detect_encoding(head), header)
+        size = size * growth * file.stat().st_size // len(head)
     batches = _batched(filled_rows(rows, header.names, source), header.names, source, batch_rows)
     return Stream(list(filter(None, header.names)), size, batches)
 
 
+def _whole(path: PathLike) -> Document:
+    document = Document.open(path)
+    return gzipped.inside(document) if document.start.startswith(GZIP) else document
+
+
 def _rows_on_disk(source: str, encoding: str, header: Header) -> Rows:
-    with Path(source).open(encoding=encoding) as text:
+    with gzipped.opened(source) as stream, io.TextIOWrapper(stream, encoding) as text:
         try:
             yield from dropwhile(lambda row: row[0] <= header.line, csv_rows(text, header.separator, source))
         except UnicodeError:

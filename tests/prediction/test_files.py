@@ -1,3 +1,5 @@
+import gzip
+
 import openpyxl
 import pyarrow as pa
 import pytest
@@ -147,3 +149,10 @@ def test_batches_hold_every_row_once(write, size):
     assert len(pieces) > 2
     rows = [(row.line, row.cells["a"], row.cells["b"]) for piece in pieces for row in piece.rows()]
     assert rows == [(n + 2, str(n), f"x,{n % 7}") for n in range(60_000)]
+
+
+def test_a_gzipped_table_is_read_as_what_it_holds(table, size, write):
+    packed = gzip.compress(text(table).encode())
+    assert trained(write("survey.csv.gz", packed)) == trained(write("survey.csv", text(table)))
+    with pytest.raises(InputError, match="not valid gzip"):
+        trained(write("cut.csv.gz", packed[:-20]))
