@@ -95,7 +95,8 @@ class Enumeration(Generic[Meaning]):
     def hint(self, word: str) -> str:
         """The prefix is left out of the comparison, or every name would look alike."""
         names = [name.removeprefix(self.prefix) for name in self.meanings]
-        hint = suggest(word.removeprefix(self.prefix), names, "docs/mappings.md lists the values")
+        start = f"{self.prefix} and then " if self.prefix else ""
+        hint = suggest(word.removeprefix(self.prefix), names, f"write {start}one of: {', '.join(names)}")
         return hint.replace("'", "'" + self.prefix, 1)
 
 

@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Collection, Iterable
+from difflib import get_close_matches
 
 from policyengine.consequences.catalogue import Catalogue
 from policyengine.model.diagnostics import InputError, error, quote, suggest
@@ -14,13 +15,21 @@ from policyengine.support.periods import days_in
 
 
 def known_action(catalogue: Catalogue, text: str) -> str:
-    return _action_among(catalogue.actions, text, "`policyengine actions` lists them")
+    return _action_among(catalogue.actions, text, _by_title(catalogue, text) or "`policyengine actions` lists them")
 
 
 def answered_action(profile: Profile, text: str) -> str:
     """Answers outlive a catalogue, so any action that has one will do, as will a built-in one."""
-    known = {answer.action for answer in profile.snapshot().answers}.union(Catalogue.load(None).actions)
-    return _action_among(known, text, "`policyengine profile show` lists your answers")
+    built_in = Catalogue.load(None)
+    known = {answer.action for answer in profile.snapshot().answers}.union(built_in.actions)
+    return _action_among(known, text, _by_title(built_in, text) or "`policyengine profile show` lists your answers")
+
+
+def _by_title(catalogue: Catalogue, text: str) -> str | None:
+    """Reports call an action by its title, so that is what people type."""
+    names = {canonical(action.short): name for name, action in catalogue.actions.items()}
+    close = get_close_matches(canonical(text)[:80], names, n=1, cutoff=0.8)
+    return f"did you mean {names[close[0]]!r}, for {catalogue.actions[names[close[0]]].short}?" if close else None
 
 
 def _action_among(known: Collection[str], text: str, otherwise: str) -> str:

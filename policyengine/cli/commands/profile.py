@@ -1,6 +1,7 @@
 import json
 import math
 import time
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -15,6 +16,7 @@ from policyengine.cli.terminal import show_diagnostics, show_json
 from policyengine.cli.trust_menu import trust_menu
 from policyengine.consequences.catalogue import Catalogue
 from policyengine.engine.wording import labels, money
+from policyengine.model.diagnostics import quote
 from policyengine.model.policy import Policy
 from policyengine.model.statement import Statement
 from policyengine.model.vocabulary import ANYTHING, canonical
@@ -30,12 +32,26 @@ from policyengine.utility.defaults import Rate, default_rate
 
 
 class _Number(click.FloatRange):
-    """click's own range lets NaN through."""
+    """click's own range lets NaN through, and its errors do not say what to type."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        if not math.isfinite(number := super().convert(value, param, ctx)):
-            self.fail(f"{value} is not a number.", param, ctx)
-        return number
+        with suppress(click.BadParameter):
+            if math.isfinite(number := super().convert(value, param, ctx)):
+                return number
+        raise click.BadParameter(plain(f"{quote(str(value))} will not do; {self.wanted()}."), ctx, param)
+
+    def wanted(self) -> str:
+        return f"type a number from {self.min:g} to {self.max:g}"
+
+
+class _Amount(_Number):
+    """A sum of money."""
+
+    def __init__(self) -> None:
+        super().__init__(0, 1e12, min_open=True)
+
+    def wanted(self) -> str:
+        return "type an amount above 0 and up to a trillion, such as 1000 or 2.50, with no comma or currency sign"
 
 
 def _one_of(*choices: str) -> click.Choice[str]:
@@ -99,7 +115,7 @@ def _replied(action: str, reply: tuple[str, ...], rate: Rate) -> Answer:
         case ["never"]:
             return Answer(action, 0, "never")
         case ["more" | "less" as side, amount]:
-            loss = _Number(0, 1e12, min_open=True).convert(amount, None, None) / rate.amount
+            loss = _Amount().convert(amount, None, None) / rate.amount
             return Answer(action, max(1 - loss, 0), "gamble" if side == "more" else "certain", loss=loss)
         case [split, "certain" | "gamble" as pick]:
             return Answer(action, _Number(0, 1).convert(split, None, None), "gamble" if pick == "gamble" else "certain")
@@ -225,7 +241,7 @@ def disclose(
 
 @profile.command()
 @click.argument("action")
-@click.argument("amount", type=_Number(0, 1e12, min_open=True))
+@click.argument("amount", type=_Amount())
 @click.argument("currency", default="")
 @actions_option
 @network_option

@@ -12,7 +12,7 @@ NO_ACCESS = warning("missing-group", "ACCESS is not stated", "say what access us
 NO_STATEMENT = error(
     "no-statement",
     "the policy does not say what is collected",
-    "add a statement; one that is NON-IDENTIFIABLE and lists no data says that nothing is",
+    "add a statement; if nothing is collected, add one that is NON-IDENTIFIABLE and lists no data",
 )
 _NO_DATA = error("missing-data", "the statement names no data", "list the data or its categories")
 

@@ -87,7 +87,11 @@ def read_header(header: str, source: str, line: int | None = None, name: str | N
         if found["TEST"]:
             faults.append(TEST_POLICY)
     if not statements:
-        faults.append(NO_STATEMENT._replace(hint='write tokens, as in CP="NOI CUR OUR NOR NAV"; NID alone says none'))
+        faults.append(
+            NO_STATEMENT._replace(
+                hint='write tokens, as in CP="NOI CUR OUR NOR NAV"; if nothing is collected, NID alone'
+            )
+        )
     placed = [fault.at(source, line) for fault in dict.fromkeys(faults)]
     return Policy(statements, name=name, source=source, format=_FORMAT, details=merged(details), diagnostics=placed)
 
@@ -122,7 +126,11 @@ def _tokens(value: str, faults: list[Diagnostic]) -> _Tokens:
                 faults.append(warning("spelling", "tokens are read as capitals", "write them that way"))
     if unknown:
         message = f"not P3P tokens: {quote(' '.join(unknown))}"
-        faults.append(error("unknown-token", message, suggest(unknown[0], _TOKENS, "remove or correct them")))
+        hint = "remove or correct them"
+        # A word of a sentence is no slip for a token.
+        if len(unknown) == 1 or unknown[0][:3].isupper():
+            hint = suggest(unknown[0], _TOKENS, hint)
+        faults.append(error("unknown-token", message, hint))
     return found
 
 
