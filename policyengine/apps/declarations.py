@@ -202,7 +202,8 @@ def _undeclared(sdk: Sdk) -> Item:
         )
         return _silent(sdk.dependency, "not-installed", [fault])
     hint = "describe it in a file, for `policyengine check --sdk-table` on the command line"
-    fault = error("unknown-sdk", "it has no privacy manifest of its own", hint)
+    lack = "has no privacy manifest of its own, and " if sdk.dependency.ships_to("apple") else ""
+    fault = error("unknown-sdk", f"it {lack}is not in the table of SDKs", hint)
     return _silent(sdk.dependency, "unknown-sdk", [fault])
 
 

@@ -101,6 +101,11 @@ class Finding(NamedTuple):
         return self.explanation.verdict if self.decision else "error"
 
     @property
+    def cost(self) -> float | None:
+        """None where it is unknown, as it is for a dependency that declares nothing."""
+        return None if self.policy and self.policy.format in UNDECLARED else self.explanation.cost
+
+    @property
     def excepted(self) -> bool:
         return self.review is not None and self.review.holds
 
@@ -138,7 +143,11 @@ class Finding(NamedTuple):
         return self._sourced([str(self.review), *(fault.message for fault in self.errors[:1])])
 
     def _sourced(self, causes: list[str]) -> str:
-        return "; ".join(filter(None, ["from the table of SDKs", *causes] if self.is_from_table else causes))
+        if self.is_from_table:
+            causes = ["from the table of SDKs", *causes]
+        if scope := self.explanation.scope:
+            causes = [*causes, f"a verdict only on {scope}"]
+        return "; ".join(filter(None, causes))
 
 
 class JudgedCapture(NamedTuple):

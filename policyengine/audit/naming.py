@@ -67,12 +67,18 @@ class Selection:
         selectors = (selector for whole, parts in self._parts.items() for selector in (whole, *parts))
         return {it for it in selectors if (it == number if it.isdecimal() else _names(it, name))}
 
-    def unmatched(self, matched: Collection[str]) -> Iterator[Diagnostic]:
+    def unmatched(self, matched: Collection[str], deleted: Iterable[Policy] = ()) -> Iterator[Diagnostic]:
+        gone = {selector: policy for policy in deleted for selector in self.matching(policy)}
         for whole, parts in self._parts.items():
             if whole in matched:
                 continue
             for part in parts or [whole]:
-                if part not in matched:
+                if part in matched:
+                    continue
+                if vendor := gone.get(whole) or gone.get(part):
+                    message = f"the list marks {label(vendor)} as deleted, so it is not judged"
+                    yield error("no-match", message, "leave it out, or check an earlier list").at("--only")
+                else:
                     hint = "give a vendor's id, or a name as the table shows it"
                     yield error("no-match", f"no vendor or SDK is called {quote(part)}", hint).at("--only")
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from policyengine.support.text import counted, paragraph, plain
+from policyengine.support.text import counted, listing, paragraph, plain
 
 
 @dataclass
@@ -23,6 +23,8 @@ class PassedOver:
     """The dependencies that are taken not to ship."""
     notes: list[str] = field(default_factory=list)
     """What to do about those."""
+    unjudged: list[str] = field(default_factory=list)
+    """The inputs that have dependencies, and got no verdict at all."""
 
     def __bool__(self) -> bool:
         return bool(self.count or self.notes)
@@ -33,6 +35,14 @@ class PassedOver:
             self.unrequested[unrequested] += 1
         if self.files is not None:
             self.files.append(source)
+
+    def add_unjudged(self, arguments: list[str], are_all: bool) -> None:
+        """It comes before the other notes, as it stands where a verdict would."""
+        self.unjudged += arguments
+        where = "" if are_all else f" in {listing(arguments)}"
+        self.notes.insert(
+            0, f"NO VERDICT. Nothing was judged{where}, since nothing says what the dependencies collect."
+        )
 
     def summary(self) -> str:
         formats = "".join(f", {count:,} of them {name}" for name, count in self.unrequested.items())
@@ -53,5 +63,6 @@ class PassedOver:
             "dependencies_not_installed": self.not_installed,
             "dependencies_unknown": self.unknown,
             "dependencies_left_out": self.left_out,
+            "nothing_judged": self.unjudged,
         }
         return {**files, **dependencies, "notes": self.notes} if self.notes else {**files}

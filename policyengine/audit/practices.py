@@ -12,8 +12,8 @@ from policyengine.model.basis import Basis
 from policyengine.model.elements import CHOICES, Choice, Term
 from policyengine.model.policy import Policy
 from policyengine.model.rules import Verdict
-from policyengine.model.vocabulary import ANYTHING, UNREADABLE, VOCABULARY, Axis, Vocabulary
-from policyengine.support.periods import spell_days
+from policyengine.model.vocabulary import ANYTHING, UNREADABLE, Axis, Vocabulary
+from policyengine.support.periods import about_days, told_apart
 from policyengine.support.text import plain
 
 VERDICTS: tuple[Verdict, ...] = ("accept", "limit", "block")
@@ -30,6 +30,10 @@ _MILDER = {
     "individual_personalization": "pseudo_personalization",
 }
 """Moving from a term to its milder one is nothing new. Nor is keeping to oneself what was shared."""
+
+
+class _Bound(float):
+    """The longest period that a term such as `stated_purpose` may mean. The service never wrote that number."""
 
 
 class Practice(NamedTuple):
@@ -128,7 +132,7 @@ def _days(term: Term, vocabulary: Vocabulary) -> float:
     if term.days is not None:
         return round(term.days, 2)
     entries = vocabulary.terms["retention"]
-    return float(max(entries[name].get("up_to_days", math.inf) for name in vocabulary.expand("retention", term.names)))
+    return _Bound(max(entries[name].get("up_to_days", math.inf) for name in vocabulary.expand("retention", term.names)))
 
 
 def growth(old: Iterable[Practice], new: Iterable[Practice], vocabulary: Vocabulary) -> Growth:
@@ -179,7 +183,7 @@ def _compare_terms(earlier: list[Practice], practice: Practice, purpose: str, fo
         # A long period that needed consent does not cover one that does not.
         alike = [it for it in earlier if CHOICES.index(it.choice) <= CHOICES.index(practice.choice)]
     if practice.days > (longest := max(it.days for it in alike)):
-        found.retention.append(f"{purpose}: {_period(longest)} → {_period(practice.days)}")
+        found.retention.append(f"{purpose}: {_lengthening(longest, practice.days)}")
 
 
 def _needs_consent(use: Practice) -> bool:
@@ -215,12 +219,15 @@ def _spelt(axis: Axis, name: str) -> str:
     return {ANYTHING: f"any {axis}", UNREADABLE: f"unreadable {axis}"}.get(name, name)
 
 
-def _period(days: float) -> str:
+def _lengthening(old: float, new: float) -> str:
+    before, after = (about_days(old), "") if new == math.inf else told_apart(old, new)
+    return f"{_period(old, before)} → {_period(new, after)}"
+
+
+def _period(days: float, spelt: str) -> str:
     if days == math.inf:
         return "no limit"
-    # A term such as `stated_purpose` is recorded as its longest period, which the service never wrote.
-    is_bound = days and any(entry.get("up_to_days") == days for entry in VOCABULARY.terms["retention"].values())
-    return f"a period that counts as {spell_days(days)}" if is_bound else spell_days(days)
+    return f"a period that counts as {spelt}" if days and isinstance(days, _Bound) else spelt
 
 
 def new_domains(old: Footprint, new: Footprint) -> list[str]:

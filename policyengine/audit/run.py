@@ -1,7 +1,7 @@
 """From inputs to finished rows. A worker takes an item and gives rows, so only these two cross between processes."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
@@ -14,8 +14,10 @@ from policyengine.audit.projects import is_only_counted, with_sdks
 from policyengine.engine.engine import Engine
 from policyengine.inputs.captures import no_declaration
 from policyengine.inputs.items import Item, nothing_found
+from policyengine.inputs.readers import is_tracker_list
 from policyengine.model.diagnostics import Diagnostic, InputError
 from policyengine.model.policy import Policy
+from policyengine.support.text import counted
 
 if TYPE_CHECKING:
     from policyengine.audit.baseline import Baseline
@@ -37,6 +39,8 @@ class _Batch(NamedTuple):
     passed_over: tuple[str, str | None] | None = None
     """The item's source, and its format if that was not requested."""
     notes: tuple[str, ...] = ()
+    deleted: tuple[Policy, ...] = ()
+    """The selected vendors that its list marks as deleted."""
 
 
 @dataclass
@@ -131,7 +135,7 @@ class Audit:
         matched: set[str] = set()
         findings = []
         try:
-            policies, unrequested, capture = task.read(self.input_format, self.requested)
+            policies, unrequested, capture, deleted = task.read(self.input_format, self.requested)
             if capture:
                 return self._examine_capture(capture)
             if not policies and task.within is not None:
@@ -144,7 +148,10 @@ class Audit:
                         findings.append(finding)
         except InputError as failure:
             return _Batch([Finding.unreadable(task.source, failure.diagnostics, task.path)], ["error"], True)
-        return _Batch(findings, list(map(_status, findings)), bool(policies), frozenset(matched))
+        batch = _Batch(findings, list(map(_status, findings)), bool(policies), frozenset(matched))
+        if self.only:
+            return batch._replace(deleted=tuple(filter(self.only.matching, deleted)))
+        return batch._replace(notes=tuple(_notes(task, policies, deleted)))
 
     def _examine_capture(self, item: Item) -> _Batch:
         if self.captures is None:
@@ -170,18 +177,37 @@ class Audit:
             self.statuses["error"] += 1
             return render(Finding.unreadable(fault.source or "", [fault]))
 
-        found, matched = False, set[str]()
+        found, has_rows, matched = False, False, set[str]()
+        arguments, unjudged, deleted = 0, list[str](), list[Policy]()
         for batch in batches:
-            if batch.closes is not None and not found:
-                yield failure(nothing_found(batch.closes))
-            found = batch.closes is None and (found or batch.found)
+            if batch.closes is None:
+                found, has_rows = found or batch.found, has_rows or bool(batch.rows)
+            else:
+                if not found:
+                    yield failure(nothing_found(batch.closes))
+                elif not has_rows and not self.only:
+                    unjudged.append(batch.closes)
+                found, has_rows, arguments = False, False, arguments + 1
             matched |= batch.matched
+            deleted += batch.deleted
             if batch.passed_over:
                 self.passed_over.add(*batch.passed_over)
             self.passed_over.notes += [note for note in batch.notes if note not in self.passed_over.notes]
             self.statuses.update(batch.statuses)
             yield from batch.rows
-        yield from map(failure, self.only.unmatched(matched))
+        if unjudged:
+            self.passed_over.add_unjudged(unjudged, are_all=len(unjudged) == arguments)
+        yield from map(failure, self.only.unmatched(matched, deleted))
+
+
+def _notes(item: Item, policies: Sequence[Policy], deleted: Sequence[Policy]) -> Iterator[str]:
+    if deleted:
+        yield f"Not judged: {counted(len(deleted), 'vendor')} that {item.source} marks as deleted."
+    if item.within is None and policies and is_tracker_list(policies[0]):
+        yield (
+            f"{item.source} is a tracker list, so this judges what it lists. To use it for captures and the proxy, "
+            "give it to `policyengine sources add`."
+        )
 
 
 def _tasks(inputs: Inputs, passed_over: PassedOver, sdk_table: str | None) -> Iterator[Item | JudgedCapture | str]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from policyengine.audit.naming import CAPTURE
 from policyengine.model.policy import SDK_TABLE, UNDECLARED, Policy
-from policyengine.support.periods import spell_days
+from policyengine.support.periods import about_days, told_apart
 
 
 class Traits(NamedTuple):
@@ -34,6 +34,8 @@ class Traits(NamedTuple):
         if self.apis is not None and (added := [api for api in new.apis or () if api not in self.apis]):
             found["new APIs or reasons"] = added
         if self.cookie_days is not None and (new.cookie_days is None or new.cookie_days > self.cookie_days):
-            age = "not stated" if new.cookie_days is None else spell_days(new.cookie_days)
-            found["longer cookies"] = [f"{spell_days(self.cookie_days)} → {age}"]
+            if new.cookie_days is None:
+                found["longer cookies"] = [f"{about_days(self.cookie_days)} → not stated"]
+            else:
+                found["longer cookies"] = [" → ".join(told_apart(self.cookie_days, new.cookie_days))]
         return found

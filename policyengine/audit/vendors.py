@@ -9,6 +9,7 @@ from policyengine.audit.findings import Finding
 from policyengine.audit.run import Audit
 from policyengine.formats.tcf_vendors import Entry
 from policyengine.model.diagnostics import InputError
+from policyengine.model.policy import Policy
 from policyengine.model.rules import Verdict
 
 REQUIRE_CONSENT = 1
@@ -38,7 +39,9 @@ class Admission(NamedTuple):
         }
 
 
-def admissions(entries: Iterable[Entry], audit: Audit, passing: Collection[Verdict]) -> Iterator[Admission]:
+def admissions(
+    entries: Iterable[Entry], audit: Audit, passing: Collection[Verdict], deleted: Iterable[Policy] = ()
+) -> Iterator[Admission]:
     """One for each vendor that the audit picks. Raises `InputError` at the end if a selector picked none."""
     matched: set[str] = set()
     for entry in entries:
@@ -46,7 +49,7 @@ def admissions(entries: Iterable[Entry], audit: Audit, passing: Collection[Verdi
         matched.update(selectors := audit.only.matching(policy))
         if selectors or not audit.only:
             yield _admission(entry, audit.judge(policy), audit, passing)
-    if faults := list(audit.only.unmatched(matched)):
+    if faults := list(audit.only.unmatched(matched, deleted)):
         raise InputError(*faults)
 
 

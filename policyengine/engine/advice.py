@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from policyengine.consequences.derivation import Derivation
 from policyengine.consequences.supplies import FIXED, Supplies, Supply
+from policyengine.engine import wording
 from policyengine.engine.arbiter import Arbiter, Case
 from policyengine.engine.openings import Openings, Screen, is_lenient
 from policyengine.engine.parts import Struck
@@ -32,6 +33,8 @@ class SmallestChange(NamedTuple):
 
     items: tuple[Struck, ...] = ()
     complete: bool = True
+    entailed: tuple[Struck, ...] = ()
+    """The data and recipients that must go too, where a statement loses its last purpose."""
 
 
 def is_indispensable(name: str) -> bool:
@@ -61,10 +64,14 @@ def _items_under(derivation: Derivation) -> Callable[[Term], list[tuple[Struck |
     return items_of
 
 
-def _unshared(statement: Statement) -> Statement:
-    ours = shared_group("recipient", terms_for("recipient", "ours"))
-    children = [ours if isinstance(it, Group) and it.axis == "recipient" else it for it in statement.children]
+def _with_only(statement: Statement, axis: Axis, name: str) -> Statement:
+    group = shared_group(axis, terms_for(axis, name))
+    children = [group if isinstance(it, Group) and it.axis == axis else it for it in statement.children]
     return Statement(children, statement.line)
+
+
+def _names_on(axis: Axis, items: Iterable[Struck]) -> list[str]:
+    return [name for item in items if item.axis == axis for name in item.names]
 
 
 def smallest_change(arbiter: Arbiter, case: Case) -> SmallestChange:
@@ -102,21 +109,45 @@ class _Search:
                 return SmallestChange(complete=False)
             steps = self._steps(struck)
             if steps is None and self._holds_if_data_is_kept(struck):
-                return SmallestChange(self._chosen(struck))
+                return SmallestChange(self._chosen(struck), entailed=self._entailed(self._chosen(struck)))
             self._failed.append((struck, self._items.values() if steps is None else steps))
         return SmallestChange()
 
     def _holds_if_data_is_kept(self, struck: int) -> bool:
         """A statement that loses its last recipient is dropped. But not to share data is not to stop collecting it."""
         chosen = self._chosen(struck)
-        if not (recipients := [name for item in chosen if item.axis == "recipient" for name in item.names]):
-            return True
-        statements = self._policy.statements
-        kept = tuple(it if it.without(recipients, self._vocabulary) else _unshared(it) for it in statements)
-        if kept == statements:
-            return True
+        kept = self._kept(self._policy.statements, chosen, "recipient", "ours")
+        return kept == self._policy.statements or self._passes(kept, chosen)
+
+    def _entailed(self, chosen: Sequence[Struck]) -> tuple[Struck, ...]:
+        """A statement that loses its last purpose is dropped too. Where that is what helps, the advice must say so."""
+        unshared = self._kept(self._policy.statements, chosen, "recipient", "ours")
+        kept = self._kept(unshared, chosen, "purpose", "current")
+        if kept == unshared or self._passes(kept, chosen):
+            return ()
+        names = [name for item in chosen for name in item.names]
+        orphans = (new.without(names, self._vocabulary) for old, new in zip(unshared, kept, strict=True) if old != new)
+        terms = (term for orphan in orphans if orphan for term in (*orphan.data, *orphan.recipients))
+        return tuple(dict.fromkeys(item for term in terms for item in self._told(term)))
+
+    def _told(self, term: Term) -> Iterator[Struck]:
+        """Even what could not be struck out by itself, except that the service gets the data."""
+        for said in term.said:
+            names = said.names if isinstance(said, Broad) else (said,)
+            if not all(map(is_indispensable, names)):
+                yield Struck(term.axis, wording.in_words(term.axis, said), names)
+
+    def _kept(
+        self, statements: Sequence[Statement], chosen: Sequence[Struck], axis: Axis, mildest: str
+    ) -> tuple[Statement, ...]:
+        """With the mildest term wherever all those on an axis are struck out."""
+        if not (names := _names_on(axis, chosen)):
+            return tuple(statements)
+        return tuple(it if it.without(names, self._vocabulary) else _with_only(it, axis, mildest) for it in statements)
+
+    def _passes(self, statements: Sequence[Statement], chosen: Sequence[Struck]) -> bool:
         names = (name for item in chosen for name in item.names)
-        left = self._policy.replace(statements=kept).without(names, self._vocabulary)
+        left = self._policy.replace(statements=statements).without(names, self._vocabulary)
         found = self._arbiter.assess(self._case._replace(policy=left))
         return found.verdict == "accept" or found.capped
 

@@ -40,6 +40,14 @@ class Declining(NamedTuple):
     words: Mapping[str, str] = FrozenMap()
     is_enough: bool = True
     """No rule objects to what is left, and its cost is within the tolerance."""
+    purposes: frozenset[str] = frozenset()
+    """Those of the names that are purposes."""
+
+    @property
+    def phrases(self) -> list[str]:
+        """Purposes come first, since after "collecting" one would be read as data."""
+        names = sorted(self.words, key=lambda name: name not in self.purposes)
+        return list(dict.fromkeys(self.words[name] for name in names))
 
 
 def to_decline(arbiter: Arbiter, case: Case, decided_by: DecidedBy) -> Declining:
@@ -78,7 +86,8 @@ def to_decline(arbiter: Arbiter, case: Case, decided_by: DecidedBy) -> Declining
     words = {name: wording.to_decline(told_by[name], name) for name in sorted(bit_of) if bit_of[name] & declined}
     required = {name for term in _required_terms(case.statements) for name in term.named}
     words |= {name: f"{words[name]} where that is optional" for name in required.intersection(words)}
-    return Declining(words, is_enough=at_best is None or _is_as_good_as_it_gets(at_best, arbiter))
+    purposes = frozenset(name for name in words if told_by[name].axis == "purpose")
+    return Declining(words, is_enough=at_best is None or _is_as_good_as_it_gets(at_best, arbiter), purposes=purposes)
 
 
 def _required_terms(statements: Sequence[Statement]) -> list[Term]:

@@ -51,6 +51,8 @@ class Explanation(Frozen):
     """Why the verdict is what it is, in one sentence."""
     why: str = ""
     """The causes, in a few words for a table."""
+    scope: str | None = None
+    """What the verdict is on, if the declaration's format leaves out the rest of what a service does."""
     rule: CitedRule | None = None
     matched: tuple[CitedStatement, ...] = ()
     """The first few statements that made the rule true."""

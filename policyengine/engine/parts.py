@@ -55,6 +55,8 @@ class Risk(NamedTuple):
     """It depends on data being linked to who the user is."""
     after: tuple[str, ...] = ()
     """The titles of the actions that must happen first. Their causes are among its own."""
+    days: float | None = None
+    """The longest of the periods behind the retention in `uses`, if the declaration gives each in days."""
 
     @property
     def cost(self) -> float:

@@ -86,6 +86,7 @@ class Reasons(Explanation):
                 origin=policy.origin,
                 hosts=policy.hosts,
                 cautions=policy.cautions,
+                scope=policy.scope,
                 diagnostics=arbiter.faults(policy),
             )
 
@@ -114,7 +115,7 @@ class Reasons(Explanation):
             return f"It may not be worth it, whatever you decline: {wording.left_open(words)}."
         if self.verdict == "block" and self.origin == "prose":
             return f"What was read of it is not worth it. {self._no_choice_found}"
-        if self.origin == "prose" and (declined := list(dict.fromkeys(self._declining.words.values()))):
+        if self.origin == "prose" and (declined := self._declining.phrases):
             return f"Decline {listing(declined, MOST_ITEMS)}. Then what was read of it is worth it."
         if (policy := self._case.policy) and self.verdict != "limit" and not optional_terms(policy.statements):
             return wording.WEIGHED_WITH_NO_CHOICE[self.verdict]
@@ -193,7 +194,9 @@ class Reasons(Explanation):
     def _unclear(self) -> list[str]:
         """What keeps it from being understood."""
         faults = [fault for fault in self.diagnostics if fault.severity == "error" or fault.code == "no-statement"]
-        return [*map(wording.placed, faults), *self.unreadable]
+        # A dependency's line is in a file of the project, which its row does not name.
+        placed = wording.placed if self.origin else wording.placed_in_file
+        return [*map(placed, faults), *self.unreadable]
 
     @cached_property
     def why(self) -> str:
@@ -321,7 +324,7 @@ class Reasons(Explanation):
 
     @cached_property
     def advice(self) -> str:
-        if declined := list(dict.fromkeys(self._declining.words.values())):
+        if declined := self._declining.phrases:
             advice = DECLINE_ALL if len(declined) > MOST_ITEMS else f"Decline {listing(declined)}."
             if self._unclear:
                 return f"{advice} Even then, it could not be accepted: {self._unclear[0]}."
@@ -332,7 +335,7 @@ class Reasons(Explanation):
             if self._smallest.complete:
                 return "No small change would get it accepted."
             return "No small change that would get it accepted was found."
-        without = listing(map(wording.struck, self.change))
+        without = wording.change(self.change, self._smallest.entailed)
         if self._arbiter.may_accept(self._case.policy):
             return f"It would be accepted without {without}."
         return f"What could be read of it would pass without {without}."

@@ -22,9 +22,13 @@ class _Cause(NamedTuple):
     axis: Axis
     name: str
     is_broad: bool
+    days: float | None = None
+    """A retention's period, if that is what was declared."""
 
 
 def _cause(term: Term, said: Name, vocabulary: Vocabulary) -> _Cause:
+    if term.days and isinstance(said, str):
+        return _Cause(term.axis, said, is_broad=False, days=term.days)
     if term.declared:
         return _Cause(term.axis, term.declared, is_broad=False)
     if isinstance(said, Broad):
@@ -146,20 +150,21 @@ class Risks:
                 support |= (of_part := derivation.support(part, given, shortest=True))
                 involved |= dict.fromkeys(_involved(part.context, of_part, accounts, self._surely_given))
             data, uses, broad = [], [], []
-            for axis, name, is_broad in involved:
+            for axis, name, is_broad, _ in involved:
                 if is_broad:
                     broad.append(BroadWords(axis, name))
                 elif axis == "data":
                     data.append(name)
                 else:
                     uses.append(name)
+            periods = [cause.days or 0 for cause in involved if cause.axis == "retention"]
             action = actions[clause.action]
             yield Risk(
                 name=clause.action,
                 probability=self._weights.probability(clause),
                 utility=self._utility(clause),
                 because=tuple(sorted(data)),
-                uses=tuple(uses),
+                uses=tuple(dict.fromkeys(uses)),
                 misuse=clause.misuse,
                 sentence=action.sentence,
                 title=action.short,
@@ -167,4 +172,5 @@ class Risks:
                 sure=is_sure,
                 linked=bool(linking & support),
                 after=tuple([actions[outcome.action].short for outcome in clause.after]),
+                days=max(periods) if periods and all(periods) else None,
             )

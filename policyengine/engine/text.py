@@ -47,6 +47,8 @@ class Layout:
         verdict = self.styled(self.styled(told.verdict.upper(), told.verdict), "heading")
         yield f"{verdict}  {plain(title)}".rstrip()
         yield self.wrapped(told.reason)
+        if told.scope:
+            yield self.wrapped(wording.scope(told.scope))
         if told.cost is None:
             return
         yield from self._overview(told)
@@ -128,7 +130,7 @@ class Layout:
         costs = [cost for cost in told.action_costs() if cost >= NEGLIGIBLE]
         totals = f"cost {told.cost:.2f}, against a tolerance of {told.tolerance:.2f}"
         if not costs:
-            if not told.capped and not told.unreadable:
+            if told.origin and not told.capped and not told.unreadable:
                 basis = "what is listed of it" if told.origin == "listed" else "what it declares"
                 yield self.heading(f"Nothing of note follows from {basis}") + f" ({totals})"
             return

@@ -1,7 +1,8 @@
 """A decision's parts in words that need no technical knowledge. Every interface shows the same ones."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import PurePath
 
 from policyengine.engine.parts import BroadWords, CitedStatement, Completion, ProfileEffect, Risk, Struck, Violation
 from policyengine.model.diagnostics import Diagnostic
@@ -9,7 +10,7 @@ from policyengine.model.elements import Broad, Name, Term
 from policyengine.model.rules import Verdict
 from policyengine.model.statement import Statement
 from policyengine.model.vocabulary import NOUNS, UNREADABLE, VOCABULARY, Axis
-from policyengine.support.periods import spell_days
+from policyengine.support.periods import about_days
 from policyengine.support.text import listing
 
 WEIGHED: Mapping[Verdict, str] = {
@@ -55,8 +56,18 @@ def unreadable(axis: Axis) -> str:
     return "data that it does not name clearly" if axis == "data" else f"a {NOUNS[axis]} that cannot be read"
 
 
+def scope(covered: str) -> str:
+    return f"This is a verdict only on {covered}, and not on the company, which may do more."
+
+
 def placed(fault: Diagnostic) -> str:
     return f"{fault.message} (line {fault.line})" if fault.line else fault.message
+
+
+def placed_in_file(fault: Diagnostic) -> str:
+    if not (fault.source and fault.line):
+        return fault.message
+    return f"{fault.message} ({'/'.join(PurePath(fault.source).parts[-2:])}:{fault.line})"
 
 
 def chance(probability: float) -> str:
@@ -82,7 +93,9 @@ def cause(risk: Risk) -> str:
     data = listing(declared, _MOST_CAUSES)
     parts = [f"from {data}, linked to you" if risk.linked else f"from {data}"]
     for axis, link in _LINKS.items():
-        if uses := words(axis, (use for use in risk.uses if VOCABULARY.knows(axis, use) or use == f"any_{axis}")):
+        if axis == "retention" and risk.days:
+            parts.append(f"kept for up to {about_days(risk.days)}")
+        elif uses := words(axis, (use for use in risk.uses if VOCABULARY.knows(axis, use) or use == f"any_{axis}")):
             parts.append(link + listing(uses, 2))
     if risk.after:
         parts.append(f"after {listing(risk.after, 3)}")
@@ -95,10 +108,28 @@ def struck(item: Struck) -> str:
     return _STRUCK[item.axis].format(item.words)
 
 
+def all_struck(items: Iterable[Struck]) -> list[str]:
+    """A phrase for each axis. Purposes come first, since after "collecting" one would be read as data."""
+    words: dict[Axis, list[str]] = {"purpose": [], "data": [], "recipient": []}
+    for item in items:
+        words[item.axis].append(item.words)
+    return [_STRUCK[axis].format(listing(each)) for axis, each in words.items() if each]
+
+
+def change(items: Sequence[Struck], entailed: Sequence[Struck]) -> str:
+    """What follows "without"."""
+    without = ", and without ".join(all_struck(items))
+    if not entailed:
+        return without
+    purposes = [item.words for item in items if item.axis == "purpose"]
+    them = listing(purposes) if len(purposes) < len(items) else "that" if len(purposes) == 1 else "those"
+    return f"{without}, if all that it does for {them} stopped too: {', and '.join(all_struck(entailed))}"
+
+
 def to_decline(term: Term, name: str) -> str:
     """One name of an optional term, as the declaration has it."""
     said = next((broad for broad in term.broad if name not in term.named), name)
-    return struck(Struck(term.axis, _said(term.axis, said), ()))
+    return struck(Struck(term.axis, in_words(term.axis, said), ()))
 
 
 def completion(found: Completion) -> str:
@@ -106,7 +137,7 @@ def completion(found: Completion) -> str:
     return f"{label[:1].upper()}{label[1:]}: with what it has, that risks {found.title}."
 
 
-def _said(axis: Axis, said: Name) -> str:
+def in_words(axis: Axis, said: Name) -> str:
     if isinstance(said, Broad):
         return said.words
     if said == UNREADABLE:
@@ -118,9 +149,9 @@ def _terms(terms: Iterable[Term]) -> Iterable[str]:
     for term in terms:
         note = "" if term.choice == "always" or term.axis == "data" else f" ({term.choice})"
         if term.days:
-            yield f"kept for {spell_days(term.days)}"
+            yield f"kept for {about_days(term.days)}"
         else:
-            yield from (_said(term.axis, said) + note for said in term.said)
+            yield from (in_words(term.axis, said) + note for said in term.said)
 
 
 def summary(statement: Statement) -> str:

@@ -13,8 +13,8 @@ from datetime import UTC, datetime
 from email.utils import mktime_tz, parsedate_tz
 from typing import IO, Any, NamedTuple, cast
 
-from policyengine.inputs.document import unreadable
-from policyengine.inputs.gzipped import BAD_GZIP, GZIP
+from policyengine.inputs.document import GZIP, unreadable
+from policyengine.inputs.gzipped import BAD_GZIP
 from policyengine.inputs.json_stream import JsonStream
 from policyengine.model.diagnostics import InputError, error
 

@@ -55,7 +55,12 @@ def read(document: Document) -> Iterator[Policy]:
     opt_outs = (it.get("identifier") for it in entries if it.get("optOut") is True and it.get("type") == "cookie")
     names = tuple(dict.fromkeys(name for name in opt_outs if isinstance(name, str) and name.strip("*")))
     yield reading.policy(
-        declared, hosts=hosts, format="tcf-disclosure", opt_out_cookies=names, cookie_days=_cookie_days(entries)
+        declared,
+        hosts=hosts,
+        format="tcf-disclosure",
+        opt_out_cookies=names,
+        cookie_days=_cookie_days(entries),
+        scope="what it stores on your device",
     )
 
 

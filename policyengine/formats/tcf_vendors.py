@@ -37,11 +37,24 @@ def recognises(document: Document) -> bool:
 
 
 class Entry(NamedTuple):
-    """A current vendor, as the list has it."""
+    """A vendor, as the list has it."""
 
     key: str | int
     fields: object
     source: str
+
+    @property
+    def number(self) -> int | str:
+        given = word_for(_mapping(self.fields).get("id", self.key)).strip()[:18]
+        return int(given) if given.isdecimal() else given
+
+    @property
+    def name(self) -> str:
+        return _name(_mapping(self.fields), self.number)
+
+    @property
+    def is_deleted(self) -> bool:
+        return _is_past(_mapping(self.fields).get("deletedDate"))
 
     @property
     def flexible_purposes(self) -> list[int]:
@@ -59,14 +72,20 @@ def read(document: Document) -> list[Policy]:
     return [entry.policy() for entry in entries(document)]
 
 
-def entries(document: Document) -> list[Entry]:
+def deleted(document: Document) -> Iterator[Policy]:
+    for entry in _listed(document):
+        if entry.is_deleted:
+            yield Policy([], name=entry.name, source=entry.source, vendor=Vendor(entry.number))
+
+
+def _listed(document: Document) -> list[Entry]:
     vendors = document.json.get("vendors") if isinstance(document.json, dict) else None
     listed = vendors.items() if isinstance(vendors, dict) else enumerate(vendors if isinstance(vendors, list) else ())
-    current = [
-        Entry(key, vendor, document.source)
-        for key, vendor in listed
-        if not (isinstance(vendor, dict) and _is_past(vendor.get("deletedDate")))
-    ]
+    return [Entry(key, vendor, document.source) for key, vendor in listed]
+
+
+def entries(document: Document) -> list[Entry]:
+    current = [entry for entry in _listed(document) if not entry.is_deleted]
     if not current:
         raise document.failure(error("no-declaration", "it lists no current vendor", "fetch the list again"), 1)
     return current
@@ -85,21 +104,23 @@ def _is_past(value: object) -> bool:
 
 
 def _vendor(entry: Entry, restricted: Collection[str]) -> Policy:
-    key, vendor, source = entry
-    given = word_for(vendor.get("id", key) if isinstance(vendor, dict) else key).strip()[:18]
-    number = int(given) if given.isdecimal() else given
-    reading = Reading(source, f"vendor {number}: ")
-    fields = reading.fields(vendor, _KEYS, weighty="purp|feat|data")
-    if (deleted := fields.get("deletedDate")) and _date(deleted) is None:
-        message = f"deletedDate is {shown(deleted)}, not a date; the vendor counts as current"
+    number = entry.number
+    reading = Reading(entry.source, f"vendor {number}: ")
+    fields = reading.fields(entry.fields, _KEYS, weighty="purp|feat|data")
+    if (date := fields.get("deletedDate")) and _date(date) is None:
+        message = f"deletedDate is {shown(date)}, not a date; the vendor counts as current"
         reading.note(warning("bad-value", message, "write it like 2025-01-31T00:00:00Z, or remove it"))
     return reading.policy(
         _statements(fields, restricted, reading) if fields else (),
-        " ".join(_text(fields.get("name")).split()) or f"vendor {number}",
+        _name(fields, number),
         format="tcf-vendors",
         cookie_days=_cookie_days(fields),
         vendor=Vendor(number, _text(fields.get("deviceStorageDisclosureUrl")) or None),
     )
+
+
+def _name(fields: Mapping[str, Any], number: int | str) -> str:
+    return " ".join(_text(fields.get("name")).split()) or f"vendor {number}"
 
 
 def _cookie_days(fields: Mapping[str, Any]) -> float:

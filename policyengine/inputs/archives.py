@@ -11,8 +11,8 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from policyengine.inputs.captures import held_whole, is_capture
 from policyengine.inputs.crawls import records
-from policyengine.inputs.document import Document
-from policyengine.inputs.gzipped import GZIP, unzipped
+from policyengine.inputs.document import GZIP, Document
+from policyengine.inputs.gzipped import unzipped
 from policyengine.inputs.items import Item
 from policyengine.inputs.names import ZIPS, is_archive, is_clutter, is_crawl, is_project_text, may_be_crawl
 from policyengine.inputs.readers import READERS

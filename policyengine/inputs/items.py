@@ -1,7 +1,7 @@
 """One piece of work: a file that may hold declarations."""
 
 import io
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -9,7 +9,7 @@ from policyengine.inputs.captures import held_whole, is_capture, no_declaration
 from policyengine.inputs.document import Document, read_file, unreadable
 from policyengine.inputs.gzipped import unzipped
 from policyengine.inputs.names import may_be_crawl
-from policyengine.inputs.readers import READERS, policies_in
+from policyengine.inputs.readers import READERS, deleted_in, policies_in
 from policyengine.model.diagnostics import Diagnostic, InputError, error
 from policyengine.model.policy import Policy
 
@@ -22,6 +22,8 @@ class Contents(NamedTuple):
     """Its format, if it was passed over because that is read only on request."""
     capture: "Item | None" = None
     """Where to read it from, if it holds web traffic. That has no policies, and may be too large to read here."""
+    deleted: Sequence[Policy] = ()
+    """The entries that the file marks as deleted, by name alone."""
 
 
 class Item(NamedTuple):
@@ -65,7 +67,7 @@ class Item(NamedTuple):
                 if is_capture(document):
                     return Contents([], capture=self if stream.seekable() else self._held(document, stream))
                 if self.within is None:
-                    return Contents(policies_in(document, input_format))
+                    return _contents(unzipped(document), input_format)
                 return _found_in(unzipped(document), input_format, requested)
         except OSError as failure:
             raise unreadable(self.source, failure) from None
@@ -107,16 +109,22 @@ class Item(NamedTuple):
         return READERS.format_of(Document(b"", self.source)) is not None
 
 
+def _contents(document: Document, format: str | None) -> Contents:
+    policies = policies_in(document, format)
+    read_as = policies[0].format if policies else None
+    return Contents(policies, deleted=deleted_in(document, read_as) if read_as else ())
+
+
 def _found_in(document: Document, input_format: str | None, requested: Collection[str]) -> Contents:
     if (name := READERS.format_of(document)) is None:
         return Contents([])
     if not READERS.is_on_request(name):
-        return Contents(policies_in(document, input_format or name))
+        return _contents(document, input_format or name)
     is_likely = getattr(READERS.named(name), "is_likely", lambda document: True)(document)
     if name != input_format and name not in requested:
         return Contents([], unrequested=name if is_likely else None)
     try:
-        return Contents(policies_in(document, input_format or name))
+        return _contents(document, input_format or name)
     except InputError:
         if is_likely:
             raise

@@ -16,6 +16,8 @@ class Reader(Protocol):
     With `ON_REQUEST = True`, a reader gets only what no other recognises, and reads a file in a folder or archive
     only if its format is requested. If it takes almost any file that is named, its `is_likely(document)` says which
     of those in a folder are meant for it. The others are tried too, but passed over if it refuses them.
+
+    If `read` skips entries that the file marks as deleted, `deleted(document)` gives an empty `Policy` for each.
     """
 
     def recognises(self, document: Document) -> bool:
@@ -39,3 +41,16 @@ def policies_in(document: Document, format: str | None = None) -> list[Policy]:
     name = format or READERS.required_format(document)
     policies = READERS.named(name).read(document)
     return [policy if policy.format == name else policy.replace(format=name) for policy in policies]
+
+
+def deleted_in(document: Document, format: str) -> list[Policy]:
+    """The entries that `policies_in` skips. They have names, and no statements."""
+    deleted = getattr(READERS.named(format), "deleted", None)
+    return list(deleted(document)) if deleted else []
+
+
+def is_tracker_list(policy: Policy) -> bool:
+    """Whether it was read from one."""
+    if policy.origin != "listed" or policy.format is None or policy.format not in READERS.names():
+        return False
+    return hasattr(READERS.named(policy.format), "read_list")

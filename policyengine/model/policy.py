@@ -79,6 +79,8 @@ class Policy(Element):
     """Names, or patterns, of cookies that record the user's refusal."""
     cautions: tuple[str, ...]
     """What else it admits that a person would want to be told, in sentences. No rule or cost sees them."""
+    scope: str | None
+    """What it is about, if its format leaves out the rest of what a service does."""
     remarks: tuple[Remark, ...]
     text: tuple[Paragraph, ...]
     """What it was read from, if that was prose."""
@@ -107,6 +109,7 @@ class Policy(Element):
         vendor: Vendor | None = None,
         opt_out_cookies: Iterable[str] = (),
         cautions: Iterable[str] = (),
+        scope: str | None = None,
         remarks: Iterable[Remark] = (),
         text: Iterable[Paragraph] = (),
         diagnostics: Iterable[Diagnostic] = (),
@@ -135,6 +138,7 @@ class Policy(Element):
             vendor=vendor,
             opt_out_cookies=tuple(opt_out_cookies),
             cautions=tuple(cautions),
+            scope=scope,
             remarks=tuple(remarks),
             text=tuple(text),
             diagnostics=diagnostics,

@@ -46,7 +46,7 @@ class CsvReport(Report):
                 told.id,
                 finding.outcome,
                 told.decided_by,
-                told.cost and round(told.cost, 4),
+                finding.cost and round(finding.cost, 4),
                 finding.why(),
                 " ".join(told.costliest),
                 " ".join(told.decline),

@@ -31,7 +31,7 @@ class Row(NamedTuple):
             source=told.source or "",
             outcome=finding.outcome,
             excepted=finding.excepted,
-            cost=told.cost,
+            cost=finding.cost,
             why=finding.remark(),
             is_host=finding.traffic is not None,
             warnings=len(finding.warnings),

@@ -47,7 +47,7 @@ def line(finding: Finding, all_rules: bool = False) -> Line:
     }
     return Line(
         outcome=finding.outcome,
-        cost=told.cost,
+        cost=finding.cost,
         source=told.source or "",
         name=told.name,
         label=finding.label,

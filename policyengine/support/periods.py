@@ -23,6 +23,23 @@ def spell_days(days: float) -> str:
     return f"{number} {unit}" if count == 1 else f"{number} {unit}s"
 
 
+def about_days(days: float) -> str:
+    """For people: what was given in seconds is rounded, and is said to be."""
+    for count, unit in ((days, "day"), (days * 24, "hour"), (days * 24 * 60, "minute")):
+        if count >= 2 or round(count, 3) == 1:
+            whole = round(count)
+            return f"{'' if round(count, 3) == whole else 'about '}{whole} {unit}{'' if whole == 1 else 's'}"
+    return "under 2 minutes" if days else "0 days"
+
+
+def told_apart(first: float, second: float) -> tuple[str, str]:
+    """Both as `about_days` has them, unless that would hide their difference."""
+    one, other = about_days(first), about_days(second)
+    if one.removeprefix("about ") == other.removeprefix("about "):
+        return spell_days(first), spell_days(second)
+    return one, other
+
+
 def date_in(text: str) -> date | None:
     """A date with the year first, or with its month in English. Others are None, since 3/4 can be read two ways."""
     words = " ".join(re.split(r"[-/.,\s]+", text.strip()))

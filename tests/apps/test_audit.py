@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from policyengine import read
+from policyengine.reports.report import REPORTS
 from tests.apps.projects import CASES, CRASHES, FIREBASE, TRACKER, gradle, manifest, package_resolved, podfile_lock
 
 NO_POLICY = 'block "Declare it" if no policy\n'
@@ -232,3 +233,26 @@ def test_a_change_of_rules_is_tried_on_the_dependencies_too(run, write, examples
     new = write("new.rules", 'block if sdk is "Sentry*" or format is not-installed\notherwise accept')
     result = run("rules", "diff", old, new, "--on", examples / "trail", "--format", "json")
     assert {it["name"] for it in result.objects if it["new"] == "block"} == {"Sentry", "ContourLines"}
+
+
+@pytest.mark.parametrize("options", [["--together"], *(["--format", it] for it in REPORTS)], ids=" ".join)
+def test_a_project_in_which_nothing_is_judged_says_so(project, run, options):
+    result = run("check", project({"build.gradle": gradle("plain:one:1")}), *options)
+    assert "NO VERDICT. Nothing was judged," in result.stdout + result.stderr
+
+
+def test_among_other_inputs_it_is_named(project, run):
+    plain, judged = project({"build.gradle": gradle("plain:one:1")}), project({"PrivacyInfo.xcprivacy": CRASHES}, "b")
+    counted = json.loads(run("check", judged, plain, "--format", "json").stderr)
+    assert counted["nothing_judged"] == [str(plain)]
+    assert counted["notes"][0].startswith(f"NO VERDICT. Nothing was judged in {plain},")
+    assert "NO VERDICT" not in run("check", project({"PrivacyInfo.xcprivacy": CRASHES})).output
+
+
+def test_an_unknown_android_library_has_no_cost_and_owes_no_manifest(project, run, write):
+    rules = ["--rules", write("b.rules", NO_POLICY)]
+    folder = project({"build.gradle": gradle("plain:one:1", "plain:two:1")})
+    row = " ".join(run("check", folder, *rules).stdout.splitlines()[1].split())
+    assert row == "block plain:one it is not in the table of SDKs (app/build.gradle:2); Declare it"
+    for options in (["--explain"], ["--format", "html"]):
+        assert "Nothing of note follows" not in run("check", folder, *rules, *options).stdout

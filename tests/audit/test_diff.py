@@ -206,3 +206,16 @@ def test_what_broad_words_may_cover_is_not_told_as_named(run, write):
     old, new = write("a.xcprivacy", manifest(entry("Name"))), write("b.xcprivacy", manifest(entry("Name", "Other")))
     for said in (run("diff", old, new).stdout, run("diff", new, old).stdout):
         assert ("other purposes" in said, "ai_training" in said) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "told"),
+    [
+        (vendor(days=120), vendor(days=400), "120 days → 400 days"),
+        (vendor(cookieMaxAgeSeconds=1474839), vendor(cookieMaxAgeSeconds=15552000), "about 17 days → 180 days"),
+        (vendor(cookieMaxAgeSeconds=31536000), vendor(cookieMaxAgeSeconds=31553280), "365 days → 365.2 days"),
+    ],
+)
+def test_periods_are_told_as_a_person_would(run, write, old, new, told):
+    result = run("diff", write("old.json", vendor_list(old)), write("new.json", vendor_list(new)))
+    assert told in " ".join(result.stdout.split())

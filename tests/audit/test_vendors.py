@@ -57,3 +57,13 @@ def test_another_file_or_a_vendor_that_is_not_there_is_refused(run, write, over_
     assert "not a TCF vendor list" in run("vendors", write("A.xcprivacy", TRACKER)).stderr
     result = over_the_list("vendors", "--only", "1,6")
     assert (result.exit_code, result.stdout) == (2, "")
+
+
+@pytest.mark.parametrize("command", ["check", "vendors", "diff"])
+def test_a_deleted_vendor_is_counted_and_not_denied(run, write, command):
+    file = write("vendor-list.json", vendor_list(vendor(1), vendor(8, deletedDate="2020-01-01T00:00:00Z")))
+    arguments = [command, file, file] if command == "diff" else [command, file]
+    picked = run(*arguments, "--only", "8")
+    assert (picked.exit_code, "marks Vendor 8 (8) as deleted" in picked.stderr) == (2, True)
+    if command != "diff":
+        assert "Not judged: 1 vendor that" in run(*arguments).output

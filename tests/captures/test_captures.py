@@ -511,3 +511,16 @@ socket.socket()
     assert result.stdout.count("status 1") == 2
     # The script's own last line shows that the guard works.
     assert (result.returncode, result.stderr) == (99, "socket.__new__")
+
+
+def test_a_host_is_not_said_to_have_been_asked_anything(hosts):
+    assert hosts(visit())["news.example"]["reason"].startswith("The proxy would let it pass")
+
+
+def test_a_sign_that_was_seen_is_not_put_down_to_a_list(run, write, add_lists):
+    add_lists()
+    plain, setting = (entry("https://js.countwell.example/c.js", sets=it) for it in ([], [f"c={ID}; Max-Age=999999"]))
+    bare, old, new = (write(f"{n}.har", capture(visit(), *it)) for n, it in enumerate([[], [plain], [setting]]))
+    told = run("diff", old, new).stdout
+    assert "new signs of" in told and "not seen" not in told
+    assert "not seen" in " ".join(run("diff", bare, new).stdout.split())

@@ -123,3 +123,15 @@ def test_a_crawl_on_standard_input_is_a_crawl(run):
     sale = {"statements": [{"data": ["medical"], "purposes": ["advertising"], "recipients": ["data_brokers"]}]}
     result = run("check", "-", "--format", "json", input=f"{json.dumps(header)}\n{json.dumps(sale)}\n")
     assert [row["verdict"] for row in result.objects] == ["accept", "block"]
+
+
+@pytest.mark.parametrize("output", ["text", "csv", "html"])
+def test_a_disclosures_verdict_is_not_taken_for_one_on_its_vendor(run, examples, output):
+    file = examples / "tcf/profilo-storage.json"
+    for files in ([file], [file, examples / "p3p/bookshop.xml"]):
+        assert "verdict only on what it stores on your device" in run("check", *files, "--format", output).stdout
+
+
+def test_a_tracker_list_is_pointed_to_sources_add(run, examples):
+    assert "`policyengine sources add`" in " ".join(run("check", examples / "lists/filters.txt").stdout.split())
+    assert "sources add" not in run("check", examples / "trail").stdout

@@ -242,3 +242,48 @@ def test_advice_to_decline_says_if_an_unreadable_term_still_stands_in_the_way(en
     unread = Statement.of(["shoe_size"], ["current"], ["ours"], "1 day")
     advice = engine.decide(Policy([sold, unread])).explanation.advice
     assert advice == "Decline sales calls. Even then, it could not be accepted: unknown unit 'shoe_size'."
+
+
+def test_advice_says_what_else_must_go_with_a_statements_only_purpose():
+    engine = Engine.from_text("block if some statement (purpose in [telemarketing] or recipient in [data_brokers])")
+
+    def advice(*recipients):
+        calls = Statement.of(["name", "phone"], ["telemarketing"], recipients, "30 days")
+        return engine.decide(Policy([calls])).explanation.advice
+
+    assert advice("ours") == "It would be accepted without sales calls."
+    assert advice("ours", "data_brokers") == (
+        "It would be accepted without sales calls, if all that it does for that stopped too: "
+        "collecting name and phone number, and sharing with data brokers."
+    )
+
+
+def test_advice_that_drops_a_purpose_and_no_more_holds_if_the_data_is_kept(engine):
+    random, checked = Random(0), 0
+    for _ in range(300):
+        data, use = random.sample(UNITS, 2), random.choice(PURPOSES)
+        rest = [random.choice(CIRCLES)], random.choice(PERIODS)
+        told = engine.decide(Policy([Statement.of(data, [use], *rest)])).explanation
+        if [item.axis for item in told.change] == ["purpose"]:
+            is_enough = engine.decide(Policy([Statement.of(data, ["current"], *rest)])).verdict == "accept"
+            assert ("stopped too" not in told.advice) == is_enough
+            checked += 1
+    assert checked > 20
+
+
+def test_a_purpose_is_not_told_after_collecting():
+    engine = Engine.from_text("block if some statement (data in [sleep, weather] or purpose in [telemarketing])")
+    statements = [
+        Statement.of(["sleep", "weather", "email"], ["current"], ["ours"], 30),
+        Statement.of(["phone"], ["current", "telemarketing"], ["ours"], 30),
+    ]
+    advice = engine.decide(Policy(statements)).explanation.advice
+    assert advice.startswith("It would be accepted without sales calls, and without collecting sleep")
+
+
+@pytest.mark.parametrize(
+    ("kept", "told"), [(365, "up to 365 days"), (200, "up to 200 days"), ("stated_purpose", "the stated purpose")]
+)
+def test_a_risk_is_told_with_the_period_that_was_declared(engine, kept, told):
+    policy = Policy([Statement.of(["precise_location"], ["current"], ["ours"], kept)])
+    assert f"kept for {told}" in " ".join(str(engine.decide(policy).explanation).split())

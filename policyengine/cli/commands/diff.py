@@ -53,6 +53,7 @@ def diff(
       policyengine diff last-release.ipa MyApp.ipa
     """
     selection, matched = Selection(only), set[str]()
+    deleted: list[Policy] = []
     judge_capture = CaptureJudge(engine)
 
     def is_selected(policy: Policy) -> bool:
@@ -71,6 +72,7 @@ def diff(
         for item in with_sdks(argument, items_of(argument), passed_over, sdk_table, every=True):
             contents = item.read(input_format)
             found = found or bool(contents.policies or contents.capture)
+            deleted.extend(contents.deleted)
             if contents.capture:
                 yield from hosts_in(contents.capture, passed_over)
             elif not contents.policies and item.within is not None:
@@ -85,7 +87,7 @@ def diff(
     # The files of both sides count, but the notes are about what there is to do now.
     passed_over = PassedOver(passed_over.files, passed_over.count, passed_over.unrequested)
     after = list(versions(new, passed_over))
-    raise_errors(selection.unmatched(matched))
+    raise_errors(selection.unmatched(matched, deleted))
     tally: Counter[str] = Counter()
     for change in sorted(changes(engine, before, after), key=lambda change: not change.worse):
         tally[change.status] += 1
@@ -116,12 +118,21 @@ def _as_said(names: list[str], broad_words: Mapping[str, str]) -> list[str]:
     return list(dict.fromkeys(broad_words.get(name, name) for name in names))
 
 
+def _listed_by(change: DeclarationChange) -> list[str]:
+    if change.origin != "listed":
+        return []
+    if not change.is_host:
+        return ["the table of SDKs"]
+    # The signs are from the capture itself.
+    is_listed = any(change.gained) or change.actions or any(change.lost)
+    return ["its data, uses and actions are from a list, for its kind of service; not seen"] if is_listed else []
+
+
 def _lines(change: DeclarationChange, engine: Engine) -> Iterator[str]:
     mark, colour = ("WORSE", "red") if change.worse else ("OK", "green")
     new = "not judged" if change.is_only_counted else change.new
     verdicts = " → ".join(dict.fromkeys(filter(None, (change.old, new))))
     yield f"{click.style(mark.ljust(6), fg=colour, bold=True)} {plain(change.name)}: {change.status}, {verdicts}"
-    listed_by = "a list, for its kind of service; not seen" if change.is_host else "the table of SDKs"
     lost = [*change.lost.data, *change.lost.purposes, *change.lost.recipients, *change.lost.uses]
     details = [
         ("new signs of", [WORDS[what] for what in change.seen]),
@@ -132,7 +143,7 @@ def _lines(change: DeclarationChange, engine: Engine) -> Iterator[str]:
         ("no manifest", ["it is still there, and no longer declares"] if change.undeclared else []),
         ("unclear", ["it does not say clearly what it does"] if change.obscured and not change.undeclared else []),
         ("newly unreadable", [f"“{words}”" for words in change.unreadable]),
-        ("origin", [listed_by] if change.origin == "listed" else []),
+        ("origin", _listed_by(change)),
         ("dropped", _as_said(lost, change.old_words)),
         ("dropped domains", change.dropped_domains),
         ("shorter retention", [it.partition(":")[0] for it in change.lost.retention]),

@@ -44,7 +44,8 @@ def vendors(
     if baseline:
         audit.baseline = Baseline.load(baseline, engine.catalogue.vocabulary)
     passing: list[Verdict] = ["accept", "limit"] if allow_limited else ["accept"]
-    admitted = list(admissions(tcf_vendors.entries(document), audit, passing))
+    deleted = list(tcf_vendors.deleted(document))
+    admitted = list(admissions(tcf_vendors.entries(document), audit, passing, deleted))
     show_diagnostics(fault for admission in admitted for fault in admission.finding.errors)
     if output == "json":
         for admission in admitted:
@@ -56,6 +57,8 @@ def vendors(
     else:
         for line in _table(admitted) if output == "text" else _spreadsheet(admitted):
             click.echo(plain(line))
+    if deleted and not only:
+        click.echo(f"Not judged: {counted(len(deleted), 'vendor')} that the list marks as deleted.", err=True)
     click.echo(_summary(admitted), err=output != "text")
 
 
