@@ -155,7 +155,8 @@ def test_a_first_visit_offers_to_fetch_the_lists_and_tells_how_it_went(served, t
         attempts.append(names)
         if len(attempts) == 1:
             return [], [error("unreachable", "the server could not be reached")]
-        return [await updating.add_list(str(write("hosts.txt", "0.0.0.0 a.example\n0.0.0.0 b.example\n")), fetcher)], []
+        hosts = "".join(f"0.0.0.0 t{number}.example\n" for number in range(100))
+        return [await updating.add_list(str(write("hosts.txt", hosts)), fetcher)], []
 
     monkeypatch.setattr(updating, "update_lists", update_lists)
     tab.goto(served.url)
