@@ -18,10 +18,7 @@ def digest(answers: Sequence[Answer]) -> str:
 
 
 def _solved(answers: Sequence[Answer]) -> Mapping[str, float]:
-    from policyengine.utility.belief import Belief
-
-    prior = Prior([answer.action for answer in answers])
-    return Belief(prior.network, map(prior.as_utility, answers)).utilities
+    return Prior([answer.action for answer in answers]).given(answers).utilities
 
 
 def store_derived(profile: Profile) -> None:

@@ -100,9 +100,7 @@ class PersonalEngine(Engine):
         return {**utilities, **moved}
 
     def _belief(self, snapshot: Snapshot, service: str | None) -> "Belief":
-        from policyengine.utility.belief import Belief
-
-        return Belief(self.prior.network, map(self.prior.as_utility, applying(snapshot.answers, service)))
+        return self.prior.given(applying(snapshot.answers, service))
 
     def service_for(self, url: str | None) -> str | None:
         return self.service or (service_at(url) if url else None)

@@ -30,6 +30,14 @@ def entry_for(action: str) -> dict[str, Any]:
     return entry
 
 
+def kind_of_harm(action: str) -> str | None:
+    """None for an action of the user's own."""
+    entry = entry_for(action)
+    if "kind" not in entry and "follows" in entry:
+        return kind_of_harm(entry["follows"])
+    return entry.get("kind")
+
+
 class Levels(NamedTuple):
     """The losses that an action may have. A place is 0 at the highest of them, and 1 at the next."""
 

@@ -3,7 +3,7 @@
 numpy takes as long to import as the rest of a check, and the default utilities need none of it.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from os import fspath
 from typing import TYPE_CHECKING
@@ -14,14 +14,16 @@ from policyengine.model.knowledge import table
 from policyengine.support.frozen import FrozenMap
 from policyengine.utility.answers import Answer
 from policyengine.utility.choices import Question
-from policyengine.utility.defaults import Levels, Rate, entry_for
+from policyengine.utility.defaults import Levels, Rate, entry_for, kind_of_harm
 
 if TYPE_CHECKING:
+    from policyengine.utility.belief import Belief
     from policyengine.utility.network import Network
 
 _MOST_NAMED = 5
 
 _MARGIN = 0.25
+_NOISE = 1e-9
 
 
 def default_tolerance() -> float:
@@ -80,15 +82,49 @@ class Prior:
     @cached_property
     def network(self) -> "Network":
         """It has a variable for every action, and may have others that tie them together."""
+        return self._built(across_kinds=True)
+
+    @cached_property
+    def _network_within_kinds(self) -> "Network":
+        return self._built(across_kinds=False)
+
+    def _built(self, across_kinds: bool) -> "Network":
         from policyengine.utility.default_network import default_variables
         from policyengine.utility.network import Network
 
         if self._given is None:
-            return Network(default_variables(table("utilities")["actions"] | self.utilities, self._losses))
+            names = table("utilities")["actions"] | self.utilities
+            return Network(default_variables(names, self._losses, across_kinds=across_kinds))
         missing = [name for name in self.utilities if name not in self._given.variables]
         if not missing:
             return self._given
-        return Network({**self._given.variables, **default_variables(missing, self._losses)})
+        defaults = default_variables(missing, self._losses, across_kinds=across_kinds)
+        return Network({**self._given.variables, **defaults})
+
+    def given(self, answers: Iterable[Answer]) -> "Belief":
+        """What these answers, weightiest first, lead us to believe.
+
+        Not minding one kind of harm must not unblock the others. So until the user has been easy-going about
+        several kinds, no loss of another kind is lowered.
+        """
+        from policyengine.utility.belief import Belief
+
+        general = Belief(self.network, map(self.as_utility, answers))
+        if not (lowered := self._kinds_lowered(general)):
+            return general
+        narrow = Belief(self._network_within_kinds, general.answers)
+        not_minded = self._kinds_lowered(narrow)
+        is_borne_out = lowered <= not_minded or len(not_minded) >= table("utilities")["people"]["breadth"]
+        return general if is_borne_out else narrow
+
+    def _kinds_lowered(self, belief: "Belief") -> set[str]:
+        """The kinds of harm in which some loss is believed to be less than it is before any answer."""
+        lowered = (name for name, utility in belief.utilities.items() if utility > self._expected[name] + _NOISE)
+        return {kind for name in lowered if (kind := kind_of_harm(name))}
+
+    @cached_property
+    def _expected(self) -> dict[str, float]:
+        return self.network.expected_utilities()
 
     def warnings(self) -> list[Diagnostic]:
         defaults = table("utilities")
