@@ -46,6 +46,8 @@ def overview(policy: Policy) -> tuple[Answer, ...]:
         gaps.append(f"Nothing was found on {listing(unsaid, len(unsaid))}.")
     if unread := sum(remark.kind == "unread" for remark in policy.remarks):
         gaps.append(f"In {counted(unread, 'sentence')}, which `draft` lists, the kind of data could not be told.")
+    if any(fault.code == "broken-table" for fault in policy.diagnostics):
+        gaps.append("A table could not be divided into rows, so more may be said there.")
     told = [answer for found in answers.values() for answer in found]
     deferrals = tuple(fault.subject for fault in policy.diagnostics if fault.code == "other-notice" and fault.subject)
     if deferrals:

@@ -1,11 +1,12 @@
 """Which of a policy's offers to opt out reaches a practice that stands elsewhere in it."""
 
-from policyengine.formats.prose.claims import SALE
+from policyengine.formats.prose.claims import NOTABLE_PURPOSES, SALE
 from policyengine.formats.prose.flows import OURS, Flow
-from policyengine.formats.prose.lexicon import Sentence, find
+from policyengine.formats.prose.lexicon import Sentence, find, small_words
 from policyengine.formats.prose.offers import OptOut
 
 _MAIL = "marketing_messages"
+_ADS = small_words("ads")
 _WITH_ADS = ("ad_measurement", "analytics", "personalization", "profiling", "tracking", _MAIL)
 _ADDRESSES = frozenset(["name", "email", "address", "phone", "contact_details"])
 
@@ -48,12 +49,20 @@ def _reaches(offer: OptOut, purpose: str, flow: Flow) -> bool:
     if offer.companies and not _is_about_its_company(offer, flow):
         return False
     if purpose != _MAIL:
-        return True
+        return offer.stops_sharing or not _is_a_referral(flow)
     if flow.is_for_others or offer.stops_sharing:
         # To unsubscribe from the service's own mail stops nobody else's, and the other way round.
         return flow.is_for_others and offer.stops_sharing
     # Nor does it stop what providers are given, beyond what the mail is sent to.
     return flow.recipient == OURS or not flow.claim.data or not _ADDRESSES.isdisjoint(flow.claim.data)
+
+
+def _is_a_referral(flow: Flow) -> bool:
+    """Data is handed to marketing partners with no word of ads or cookies, so no setting for ads will stop it."""
+    claim = flow.claim
+    speaks_of_ads = any(not _ADS.isdisjoint(sentence.words) for sentence in claim.sentences)
+    is_for_tracking = speaks_of_ads or "cookie" in claim.data or not {*claim.purposes}.isdisjoint(NOTABLE_PURPOSES)
+    return flow.is_for_others and claim.is_given and not is_for_tracking
 
 
 def _is_about_its_company(offer: OptOut, flow: Flow) -> bool:

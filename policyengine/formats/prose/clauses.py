@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from policyengine.formats.prose.claims import JOINING, RELATIVES, UNSPECIFIED, Claim, Clause
+from policyengine.formats.prose.claims import CONDITIONS, JOINING, RELATIVES, UNSPECIFIED, Claim, Clause
 from policyengine.formats.prose.lexicon import Sentence, find, small_words
 from policyengine.formats.prose.phrases import Mark, stem
 from policyengine.formats.prose.practices import claim_in
@@ -33,6 +33,8 @@ def claims_in(sentence: Sentence) -> list[Claim]:
         return [claim.but(is_denied=True) for claim in claims]
     if _asks_first(sentence, claims):
         claims = [claim.but(choice="opt-in") for claim in claims]
+    if _is_on_request(sentence):
+        claims = [claim.but(choice="opt-in") if claim.is_passed_on else claim for claim in claims]
     if sentence.has("on_device"):
         claims = [claim for claim in claims if claim.is_denied or claim.is_passed_on or "cookie" in claim.data]
     if sentence.has("children") and not _adds_children(sentence):
@@ -43,6 +45,13 @@ def claims_in(sentence: Sentence) -> list[Claim]:
 def _asks_first(sentence: Sentence, claims: list[Claim]) -> bool:
     """As in "before we share it, we will ask for your consent"."""
     return sentence.words[0] in _BEFORE and any(claim.choice == "opt-in" for claim in claims)
+
+
+def _is_on_request(sentence: Sentence) -> bool:
+    """As in "if you ask about a dealer's offer, we pass on your name to answer your request"."""
+    if sentence.words[0] not in CONDITIONS or sentence.words[1:2] != ["you"]:
+        return False
+    return {mark.name for mark in find("on_request", sentence.words)} == {"asking", "answering"}
 
 
 def _presupposed(sentence: Sentence) -> Claim | None:

@@ -11,6 +11,7 @@ from policyengine.formats.prose.categories import mark_categories
 from policyengine.formats.prose.claims import Claim
 from policyengine.formats.prose.deferrals import deferral_in
 from policyengine.formats.prose.definitions import mark_defined_names
+from policyengine.formats.prose.narrowing import narrowed
 from policyengine.formats.prose.passages import Block, from_text, mended, passages_in
 from policyengine.formats.prose.pdf import from_pdf
 from policyengine.formats.prose.records import with_records
@@ -21,8 +22,9 @@ from policyengine.formats.prose.rows import without_rows_that_say_no
 from policyengine.formats.prose.sections import claims_of
 from policyengine.formats.prose.statements import statements_from
 from policyengine.formats.prose.subject import why_no_policy
+from policyengine.formats.prose.text_tables import TextTables
 from policyengine.inputs.document import Document
-from policyengine.model.diagnostics import error
+from policyengine.model.diagnostics import Diagnostic, error
 from policyengine.model.policy import Paragraph, Policy
 from policyengine.model.statement import Statement
 
@@ -47,7 +49,8 @@ def _without_cycle_collector() -> Iterator[None]:
 
 @_without_cycle_collector()
 def read_policy(document: Document, kind: Kind) -> Policy:
-    blocks = list(with_records(mended(_blocks(document, kind))))
+    blocks, unread = _blocks(document, kind)
+    blocks = list(with_records(mended(blocks)))
     passages = list(dict.fromkeys(passages_in(blocks)))
     if sum(len(passage.text) for passage in passages) > MAX_CHARACTERS:
         raise _too_long(document)
@@ -66,7 +69,7 @@ def read_policy(document: Document, kind: Kind) -> Policy:
     text = lexicon.without_marks(text, form.sentences) if form.sentences else text
     mark_defined_names(sentences)
     categories = mark_categories(blocks, text)
-    claims = [*claims_of(blocks, text), *form.claims]
+    claims = [*narrowed(list(claims_of(blocks, text)), text), *form.claims]
     opt_outs, retentions = list(offers.opt_outs(text)), list(retentions_in(sentences))
     statements = statements_from(claims, categories, opt_outs, retentions) or _nothing_collected(claims)
     if cause := why_no_policy(text, claims, statements):
@@ -80,7 +83,7 @@ def read_policy(document: Document, kind: Kind) -> Policy:
         origin="prose",
         remarks=dict.fromkeys(remarks_on(text, claims, opt_outs, retentions, document.source)),
         text=paragraphs,
-        diagnostics=faults + deferral_in(sentences, document.source),
+        diagnostics=faults + unread + deferral_in(sentences, document.source),
     )
 
 
@@ -89,17 +92,17 @@ def _too_long(document: Document) -> Exception:
     return document.failure(error("too-large", message, "save only the policy"))
 
 
-def _blocks(document: Document, kind: Kind) -> list[Block]:
-    data = document.data
+def _blocks(document: Document, kind: Kind) -> tuple[list[Block], list[Diagnostic]]:
+    """With a warning for each table that could not be read."""
     if kind == "pdf":
-        return from_pdf(data, document.source, MAX_CHARACTERS)
+        return from_pdf(document.data, document.source, MAX_CHARACTERS), []
     if kind == "html":
-        return pages.from_html(document.loose_text, document.source)
+        return pages.from_html(document.loose_text, document.source), []
     if len(document.loose_text) > MAX_CHARACTERS:
         raise _too_long(document)
-    if kind == "markdown":
-        return pages.from_markdown(document.loose_text, document.source)
-    return from_text(document.loose_text)
+    tables = TextTables(document.loose_text)
+    blocks = pages.from_markdown(tables.rest, document.source) if kind == "markdown" else from_text(tables.rest)
+    return list(tables.among(blocks)), tables.warnings(document.source)
 
 
 def _nothing_collected(claims: list[Claim]) -> list[Statement]:

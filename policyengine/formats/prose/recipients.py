@@ -14,6 +14,8 @@ from policyengine.formats.prose.handing_over import is_company
 from policyengine.formats.prose.lexicon import small_words
 from policyengine.formats.prose.phrases import Mark, stem
 
+_SOURCE = stem("source")
+_PUBLICLY = stem("publicly")
 _SUPPLIED = small_words("supplied")
 _SITES = small_words("sites")
 _SUPPLYING = small_words("supplying")
@@ -24,6 +26,7 @@ _AFTER_COMPANY = small_words("after_company")
 def not_sources(clause: Clause) -> list[Mark]:
     """The recipients, without those that data comes "from", is "provided by", or that "provide" it."""
     recipients = [mark for mark in clause.of("recipient") if not _supplies_data(mark, clause)]
+    recipients = [mark for mark in recipients if mark.name != "public" or not _is_public_already(mark, clause)]
     words = clause.words(clause.start, clause.end) if recipients else []
     if "from" not in words and "by" not in words:
         return recipients
@@ -34,13 +37,22 @@ def not_sources(clause: Clause) -> list[Mark]:
         is_from = word == "from" or (word == "by" and not _SUPPLIED.isdisjoint(clause.words(index - 1, index)))
         # "From the sites and apps of our partners"
         reach = 9 if is_from and "of" in clause.words(index + 2, index + 7) and _is_their_site(index, clause) else 5
-        if is_from and not starts.isdisjoint(range(index + 1, index + reach)) and _is_of_data(index, clause):
+        names_sources = is_from and _SOURCE in clause.words(index + 1, index + 4)
+        names_company = is_from and not starts.isdisjoint(range(index + 1, index + reach))
+        if names_sources or (names_company and _is_of_data(index, clause)):
             is_in_source = True
-        elif index in sharing:
+        elif index in sharing or (sharing and word in ("to", "with") and clause.words(index - 1, index) == [_SOURCE]):
+            # "We disclose what we get from other sources to advertisers."
             is_in_source = False
         if is_in_source:
             sources.add(index)
     return [mark for mark in recipients if mark.start not in sources]
+
+
+def _is_public_already(public: Mark, clause: Clause) -> bool:
+    """As in "we use publicly available information", where nothing is published."""
+    follows = any(mark.start == public.end for mark in clause.mentions_of_data())
+    return follows and clause.words(public.start, public.start + 1) == [_PUBLICLY] and not clause.of("act", "share")
 
 
 def _is_their_site(place: int, clause: Clause) -> bool:

@@ -16,6 +16,8 @@ _LONGEST_LINE_OF_TITLES = 6
 _LONGEST_LINE = 120
 _LONGEST_TITLE = 30
 _NAMES_DATA = lexicon.small_words("opens_title_of_data")
+_WHO = lexicon.small_words("title_of_recipients")
+_IN_HOUSE = lexicon.small_words("in_house")
 _KINDS = ("ignored", "retention", "shared_for", "sold", "recipients", "purposes", "collected", "data")
 _LONGEST_PROVIDER_TITLE = 3
 
@@ -201,7 +203,8 @@ def _passed_on(entry: _Entry, columns: list[Column], subject: Claim, purposes: C
     recipients = _gathered([entry], "recipients")
     own_data = _gathered([entry], "data")
     affirms = any(claim.is_passed_on for _, claim in entry.claims)
-    if not (recipients.recipients or own_data.data or affirms or entry.answer == "yes"):
+    is_filled = affirms or entry.answer == "yes" or (bool(subject.data) and _names_someone(entry))
+    if not (recipients.recipients or own_data.data or is_filled):
         return
     title = Claim(entry.column.title + (recipients.sentences or entry.sentences[:1]))
     if any(sentence.has("consent") for column in columns for sentence in column.title):
@@ -214,6 +217,14 @@ def _passed_on(entry: _Entry, columns: list[Column], subject: Claim, purposes: C
     # One datum among recipients is more likely part of a name, as in "email providers".
     has_own_data = len(own_data.data) > 2 or (own_data.data and not recipients.recipients)
     yield _joined(act, own_data if has_own_data else subject, purposes, title)
+
+
+def _names_someone(entry: _Entry) -> bool:
+    """Under "Recipients", words that the lexicon lacks, or "all of the above", still stand for somebody."""
+    words = [word for sentence in entry.sentences for word in sentence.words]
+    is_in_house = not _IN_HOUSE.isdisjoint(words) or any(sentence.has("negation") for sentence in entry.sentences)
+    asks_who = any(not _WHO.isdisjoint(sentence.words) for sentence in entry.column.title)
+    return asks_who and any(map(str.isalpha, words)) and not is_in_house
 
 
 def _speaks_only_of_sale(title: Sentence) -> bool:

@@ -50,10 +50,22 @@ def asserted(sentence: Sentence) -> Clause:
         left_out.update(_denied_of_something_else(sentence), _left_aside(sentence))
     if "purpose" in sentence.by_family:
         left_out.update(mark for mark in sentence.by_family["purpose"] if _is_occasion(mark, words))
+    if sentence.has("aside") and "(" in words:
+        left_out.update(_asides_in_brackets(sentence))
     if words[:3] == ["if", "you", "are"]:
         left_out.update(_roles_of_the_user(sentence))
     marks = [mark for mark in sentence.marks if mark not in left_out] if left_out else sentence.marks
     return Clause(sentence, 0, len(words), marks)
+
+
+def _asides_in_brackets(sentence: Sentence) -> Iterator[Mark]:
+    """In "to our affiliates (please see the list below)", the aside ends with its brackets."""
+    words = sentence.words
+    for aside in (mark for mark in sentence.marks if mark.name == "aside"):
+        opens = next((at for at in range(aside.start, 0, -1) if words[at] in ("(", ")")), 0)
+        if opens and words[opens] == "(" and ")" in words[aside.end :]:
+            closes = words.index(")", aside.end)
+            yield from (mark for mark in sentence.marks if aside.start <= mark.start < closes)
 
 
 def _acts_of_others(sentence: Sentence) -> Iterator[Mark]:
@@ -302,6 +314,8 @@ def _end_of_label(whole: Clause) -> int:
 
 def _tells_a_practice(definition: Mark, whole: Clause) -> bool:
     """As in "cookies are small files that we set to count visits", and "Usage Data means your IP address and…"."""
+    if "not" in whole.words(definition.start, definition.end):
+        return False
     if any(mark.name == "cookie" and mark.start <= definition.start for mark in whole.of("data")):
         return not _THE_SERVICE.isdisjoint(whole.sentence.words)
     is_legal_term = not whole.sentence.cues.isdisjoint(["regional", "sensitive", "negation"]) or any(
