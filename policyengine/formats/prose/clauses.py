@@ -133,6 +133,10 @@ def _affirmed_and_denied(clause: Clause, previous: Claim | None) -> Iterator[Cla
         for part in parallels:
             yield from by_purpose(part, _in_parallel(claim, part))
         return
+    if second := _second_denial(clause, negation):
+        yield from _affirmed_and_denied(clause.part(clause.start, second), previous)
+        yield from _affirmed_and_denied(clause.part(second, clause.end), None)
+        return
     start = clause.start
     leading = _leading_exception(clause, negation)
     if leading:
@@ -148,6 +152,16 @@ def _affirmed_and_denied(clause: Clause, previous: Claim | None) -> Iterator[Cla
         yield from _excepted(leading, denial)
         exceptions += leading.of("cue", "exception", "without_consent")
     yield denial.but(is_denied=True, cues=denial.cues | {mark.name for mark in exceptions})
+
+
+def _second_denial(clause: Clause, first: Mark) -> int | None:
+    """Where "and does not sell it" begins, after "it does not share it except with us"."""
+    exceptions = [mark for mark in clause.of("cue", "exception") if mark.start > first.start]
+    for negation in clause.of("cue", "negation") if exceptions else ():
+        is_new = negation.start > exceptions[0].end and clause.words(negation.start - 2, negation.start)[0] == "and"
+        if is_new and clause.part(negation.start, negation.end + 2).of("act", "sell"):
+            return negation.start - 2
+    return None
 
 
 def _shares_a_condition(clause: Clause) -> bool:

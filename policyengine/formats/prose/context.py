@@ -193,17 +193,26 @@ def under_heading(claim: Claim, heading: Claim) -> Claim:
         return claim
     is_unnamed = not claim.data and "personal" not in claim.cues and bool(claim.cues & {"information", "referring"})
     is_for_others = claim.is_passed_on and not _is_exact(claim.recipients)
+    has_one_recipient = _is_exact(heading.recipients) and len(heading.recipients) == 1
     taken = taking(
         claim,
         heading,
         data=is_unnamed and bool(heading.data),
         purposes=len(heading.purposes) == 1 and not claim.purposes,
-        recipients=is_for_others and _is_exact(heading.recipients) and len(heading.recipients) == 1,
+        recipients=is_for_others and has_one_recipient and not _names_another_company(claim, heading),
     )
     if is_for_others and heading.choice == "opt-in":
         # "With your consent."
         return taken.but(choice="opt-in", sentences=list(dict.fromkeys(heading.sentences + taken.sentences)))
     return taken
+
+
+def _names_another_company(claim: Claim, heading: Claim) -> bool:
+    """As "YouTube stores your data" does, unless it stands under "YouTube videos"."""
+    if claim.says_we or claim.is_given or "company" not in claim.cues:
+        return False
+    named = {mark.name for mark in find("company", claim.sentences[-1].words)}
+    return bool(named) and not any(mark.name in named for it in heading.sentences for mark in find("company", it.words))
 
 
 def answered(question: list[Claim], reply: Sentence) -> list[Claim]:

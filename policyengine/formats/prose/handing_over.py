@@ -22,6 +22,9 @@ def is_handed_over(clause: Clause, recipients: list[Mark]) -> bool:
     for verb in clause.of("act", "hand_over")[:NEAR]:
         if clause.words(verb.end, verb.end + 1) == ["you"]:
             continue
+        # After "we provide your personal data", its description may run on before the "to".
+        is_of_data = any(mark.start <= verb.end + 1 for mark in clause.part(verb.end, clause.end).of("cue", "personal"))
+        reach = 3 * NEAR if is_of_data and "we" in clause.words(verb.start - 3, verb.start) else 2 * NEAR
         for mark in recipients:
             if _provides_a_service(clause.part(verb.start, mark.start)):
                 continue
@@ -34,7 +37,7 @@ def is_handed_over(clause: Clause, recipients: list[Mark]) -> bool:
             )
             if is_subject and "your" in clause.words(verb.end, verb.end + 3):
                 return True
-            if 0 <= mark.start - verb.end <= 1 or (is_addressed and 0 <= mark.start - verb.end <= 2 * NEAR):
+            if 0 <= mark.start - verb.end <= 1 or (is_addressed and 0 <= mark.start - verb.end <= reach):
                 return True
     return False
 
@@ -81,12 +84,32 @@ def _is_subject(recipient: Mark, act: Mark, clause: Clause) -> bool:
     if act.name == "engage" or not {"we", "us"}.isdisjoint(clause.words(act.start, act.end)):
         return False
     between = clause.words(recipient.end, act.start)
+    if "you" not in clause.words(act.start, act.end):
+        between = _outside_brackets(between)
+    if between[:3] == ["we", "work", "with"]:
+        between = between[3:]
     return len(between) <= NEAR and {"we", "us", "you"}.isdisjoint(between)
+
+
+def _outside_brackets(words: list[str]) -> list[str]:
+    """Examples in brackets may part a subject from its verb by any number of words."""
+    if "(" not in words or words.count("(") != words.count(")") or "we" in words:
+        return words
+    outside, depth = [], 0
+    for word in words:
+        depth += word == "("
+        if not depth:
+            outside.append(word)
+        depth -= word == ")"
+    return outside
 
 
 def _is_agent(recipient: Mark, act: Mark, clause: Clause) -> bool:
     """As in "we use Google Analytics", "cookies are set by our partners" and "it is stored with our host"."""
     if not -1 <= recipient.start - act.end <= NEAR:
+        return False
+    if act.name == "engage" and clause.words(act.start - 1, act.start + 1) == [",", "contract"]:
+        # A noun, in "we collect your name, address, contracts with agents".
         return False
     between = clause.words(act.end, recipient.start)
     if ("by" in between[-4:] or between[:3] == ["by", "both", "us"]) and "you" not in between:

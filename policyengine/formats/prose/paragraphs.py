@@ -218,7 +218,7 @@ def _others_named(sentence: Sentence, claims: list[Claim], earlier: Claim | None
     passed_on = [claim for claim in claims if claim.is_passed_on and claim.recipients and not claim.is_denied]
     if passed_on:
         return passed_on[-1]
-    if claims or "data" in sentence.by_family:
+    if any(claim.says_we for claim in claims) or "data" in sentence.by_family:
         return None
     companies = [mark for mark in sentence.by_family.get("recipient", ()) if is_company(mark)]
     if not companies:

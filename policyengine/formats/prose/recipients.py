@@ -207,7 +207,9 @@ def _are_partners_explained(marks: list[Mark], words: list[str]) -> bool:
     if any(_sums_up(mark, partners, words) for mark in marks if mark.name == "service_providers"):
         return True
     following = next((mark for mark in exact if 0 <= mark.start - partners.start <= 6), None)
-    return following is not None and words[partners.end : following.start] != [","]
+    between = words[partners.end : following.start] if following else []
+    is_next_in_list = between == [","] or (",", "and") in pairwise(between)
+    return following is not None and not is_next_in_list
 
 
 def _sums_up(providers: Mark, partners: Mark, words: list[str]) -> bool:

@@ -40,6 +40,10 @@ def remarks_on(
     denials = list(_denials(sorted((claim for claim in claims if claim.is_denied), key=_narrowness)))
     yield from denials
     lists = _lists_in(text)
+    sales = [claim for claim in claims if claim.act == "sell"]
+    if sales and all(claim.is_denied for claim in sales):
+        # A recital of the right to stop a sale is no use where there is none, and no way is named.
+        opt_outs = [offer for offer in opt_outs if offer.purposes != [SALE] or offer.names_a_way]
     for offer in sorted(opt_outs, key=_obscurity):
         quote = _with_its_list(offer.sentence, lists)
         yield Remark("opt-out", quote, tuple(offer.purposes), _address(offer.link, source))
@@ -96,13 +100,18 @@ def _narrowness(denial: Claim) -> tuple[bool, bool, int]:
 def _denials(claims: list[Claim]) -> Iterator[Remark]:
     for claim in claims:
         about = [name for name in claim.purposes if name in NOTABLE_PURPOSES and _is_a_promise(claim)]
-        if claim.act == "sell" and "exception" in claim.cues and claim.sentences[-1].has("any_ground"):
+        if claim.act == "sell" and "exception" in claim.cues and _leaves_room_to_sell(claim.sentences[-1]):
             yield Remark("unclear", _as_one_quote(claim), (SALE,))
         elif claim.act == "sell":
             about.append(SALE)
         about += _never_collected(claim)
         if about:
             yield Remark("denial", _as_one_quote(claim), tuple(about))
+
+
+def _leaves_room_to_sell(denial: Sentence) -> bool:
+    """In "we do not sell or share it, except as described here", the exception may be for the sharing alone."""
+    return denial.has("any_ground") or (denial.has("as_described") and not denial.does("share"))
 
 
 def _never_collected(denial: Claim) -> list[str]:
@@ -183,7 +192,7 @@ def _unclear_ads(claims: list[Claim]) -> Iterator[Remark]:
     """Data that is called anonymous makes no statement, yet to pass it on for ads is not to be silent on them."""
     for claim in claims:
         is_for_ads = claim.is_passed_on and not claim.is_denied and "advertising" in claim.purposes
-        if is_for_ads and "anonymous" in claim.cues and not claim.data:
+        if is_for_ads and claim.cues & {"anonymous", "aggregate"} and not claim.data:
             yield Remark("unclear", claim.sentences[-1].text, ("advertising",))
 
 

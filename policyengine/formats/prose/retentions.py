@@ -105,9 +105,9 @@ def _is_of_nobodys_data(sentence: Sentence) -> bool:
 
 def says_how_long(sentence: Sentence) -> bool:
     """Whether a sentence on keeping data tells for how long, even in words that give no period to go by."""
-    if not (sentence.has("how_long") or "retention" in sentence.by_family):
+    if not (sentence.has("how_long") or "retention" in sentence.by_family or any(_days(sentence.words))):
         return False
-    names_data = "data" in sentence.by_family or sentence.has("personal") or sentence.has("information")
+    names_data = "data" in sentence.by_family or not sentence.cues.isdisjoint(["personal", "information", "referring"])
     is_told = (names_data or "we" in sentence.words) and sentence.text.endswith((".", ":"))
     return is_told and sentence.cues.isdisjoint(["right", "one_cookie", "aggregate", "children"])
 
