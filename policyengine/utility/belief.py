@@ -62,14 +62,14 @@ class Belief:
         """Explains each answer that could not simply be taken as evidence."""
         found = []
         for answer in self.set_aside:
-            side = "at most" if answer.pick == "certain" else "at least"
-            message = f"one answer, that {answer.action} is {side} a loss of {1 - answer.split:.3g}, is set aside"
+            side = "less" if answer.pick == "certain" else "more"
+            message = f"one answer, that you mind {answer.action} {side}, is set aside"
             cause = "a newer answer, or one about this service, contradicts it"
             hint = f"`policyengine profile forget --action {answer.action}` starts afresh"
             found.append(warning("contradictory-answer", f"{message}: {cause}", hint))
         for name in self.surprises:
             message = f"the answers about {name} lie outside what the network allows for"
-            hint = f"they are believed, so its loss is {1 - self.utilities[name]:.3g}"
+            hint = "they are believed, so its loss is the nearest that they allow"
             found.append(warning("unexpected-answer", message, hint))
         if unused := sorted({answer.action for answer in self.answers} - self.values.keys()):
             message = f"the answers about {', '.join(unused)} are not used: this network has no such action"

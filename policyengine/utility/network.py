@@ -1,8 +1,10 @@
 """A Bayesian network over the user's utilities."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import NamedTuple
+
+import numpy as np
 
 from policyengine.utility.elimination import Array, EliminationTree, Factor, SolvedTree
 
@@ -39,14 +41,33 @@ class Network:
         """The evidence on a variable weighs its outcomes: a row for each, and a column for each case to solve."""
         return SolvedTree(self.tree, evidence)
 
+    @cached_property
+    def _marginals(self) -> Mapping[str, Array]:
+        return self.given({}).marginals
+
     def expected_utilities(self) -> dict[str, float]:
-        marginals = self.given({}).marginals
+        marginals = self._marginals
         return {name: float(variable.outcomes @ marginals[name][:, 0]) for name, variable in self.variables.items()}
 
     def arcs(self) -> list[tuple[str, str]]:
         return [(parent, name) for name, variable in self.variables.items() for parent in variable.parents]
 
+    def with_apart(self, names: Collection[str]) -> "Network":
+        """The same, except that these tell nothing of the rest. A hidden variable takes the place of each."""
+        if not names:
+            return self
+        hidden = {name: f"{name} in general" for name in names}
+        variables = {}
+        for name, variable in self.variables.items():
+            linked = variable._replace(parents=tuple(hidden.get(parent, parent) for parent in variable.parents))
+            if name in hidden:
+                variables[name] = Variable(variable.outcomes, (), self._marginals[name][:, 0])
+                variables[hidden[name]] = linked._replace(outcomes=np.ones_like(variable.outcomes))
+            else:
+                variables[name] = linked
+        return Network(variables)
+
     def without_arcs(self) -> "Network":
         """The same distribution for each action, with none depending on another."""
-        marginals = self.given({}).marginals
+        marginals = self._marginals
         return Network({name: Variable(it.outcomes, (), marginals[name][:, 0]) for name, it in self.variables.items()})

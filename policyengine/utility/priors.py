@@ -12,9 +12,9 @@ from policyengine.inputs.document import Document, PathLike
 from policyengine.model.diagnostics import Diagnostic, suggest, warning
 from policyengine.model.knowledge import table
 from policyengine.support.frozen import FrozenMap
-from policyengine.utility.answers import Answer
+from policyengine.utility.answers import Answer, reconcile
 from policyengine.utility.choices import Question
-from policyengine.utility.defaults import Levels, Rate, entry_for, kind_of_harm
+from policyengine.utility.defaults import Levels, Rate, entry_for
 
 if TYPE_CHECKING:
     from policyengine.utility.belief import Belief
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 _MOST_NAMED = 5
 
 _MARGIN = 0.25
-_NOISE = 1e-9
 
 
 def default_tolerance() -> float:
@@ -58,6 +57,9 @@ class Prior:
             return None
         return levels if (levels := Levels.of(action, self._losses.get(action))).highest else None
 
+    def _is_default(self, action: str) -> bool:
+        return action in self.network.variables and self._levels(action) is not None
+
     def as_utility(self, answer: Answer) -> Answer:
         """The answer, with the utility that it compares the action to as its `split`."""
         if answer.loss is not None:
@@ -82,49 +84,24 @@ class Prior:
     @cached_property
     def network(self) -> "Network":
         """It has a variable for every action, and may have others that tie them together."""
-        return self._built(across_kinds=True)
-
-    @cached_property
-    def _network_within_kinds(self) -> "Network":
-        return self._built(across_kinds=False)
-
-    def _built(self, across_kinds: bool) -> "Network":
         from policyengine.utility.default_network import default_variables
         from policyengine.utility.network import Network
 
         if self._given is None:
-            names = table("utilities")["actions"] | self.utilities
-            return Network(default_variables(names, self._losses, across_kinds=across_kinds))
+            return Network(default_variables(table("utilities")["actions"] | self.utilities, self._losses))
         missing = [name for name in self.utilities if name not in self._given.variables]
         if not missing:
             return self._given
-        defaults = default_variables(missing, self._losses, across_kinds=across_kinds)
-        return Network({**self._given.variables, **defaults})
+        return Network({**self._given.variables, **default_variables(missing, self._losses)})
 
     def given(self, answers: Iterable[Answer]) -> "Belief":
-        """What these answers, weightiest first, lead us to believe.
-
-        Not minding one kind of harm must not unblock the others. So until the user has been easy-going about
-        several kinds, no loss of another kind is lowered.
-        """
+        """What these answers, weightiest first, lead us to believe."""
         from policyengine.utility.belief import Belief
+        from policyengine.utility.easy_going import kept_to_themselves
 
-        general = Belief(self.network, map(self.as_utility, answers))
-        if not (lowered := self._kinds_lowered(general)):
-            return general
-        narrow = Belief(self._network_within_kinds, general.answers)
-        not_minded = self._kinds_lowered(narrow)
-        is_borne_out = lowered <= not_minded or len(not_minded) >= table("utilities")["people"]["breadth"]
-        return general if is_borne_out else narrow
-
-    def _kinds_lowered(self, belief: "Belief") -> set[str]:
-        """The kinds of harm in which some loss is believed to be less than it is before any answer."""
-        lowered = (name for name, utility in belief.utilities.items() if utility > self._expected[name] + _NOISE)
-        return {kind for name in lowered if (kind := kind_of_harm(name))}
-
-    @cached_property
-    def _expected(self) -> dict[str, float]:
-        return self.network.expected_utilities()
+        as_utilities = [self.as_utility(answer) for answer in answers]
+        bounds, _ = reconcile(it for it in as_utilities if self._is_default(it.action))
+        return Belief(self.network.with_apart(kept_to_themselves(self.network, bounds)), as_utilities)
 
     def warnings(self) -> list[Diagnostic]:
         defaults = table("utilities")
