@@ -17,6 +17,7 @@ _SHORTEST_CUT_LINE = 70
 
 _BULLET = re.compile(r"(?:[•·▪●○◦■□‣⁃➢✓\uf0b7\uf0a7]\s*|[-–—*+o]\s+)")
 _NUMBER = re.compile(r"\(?(?:\d{1,2}(?:\.\d{1,2}){0,3}|[A-Za-z]|[ivx]{2,4})[.)]\s+")
+_SECTION_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2}){1,3} [A-Z]")
 _LABEL = re.compile(r"[A-Z][a-z]{2,15}(?: [a-z]{2,15}){0,3}: ")
 _LONE_BULLETS = frozenset("•·▪●○◦■□‣⁃➢\uf0b7\uf0a7")
 _LONE_NUMBER = re.compile(r"\(?\d{1,2}[.)]")
@@ -141,6 +142,11 @@ def _continues(above: str, line: str) -> bool:
         return False
     if line[0].islower():
         return True
+    # The items of a list that has lost its bullets often open alike.
+    if _SECTION_NUMBER.match(line) or (
+        above[-1] not in ".," and line.partition(" ")[0] in ("We", above.partition(" ")[0])
+    ):
+        return False
     if above.endswith((".", "!", '."', ".”", ".)")):
         return len(line) >= _SHORTEST_WRAPPED_LINE or line.endswith((".", ":"))
     return len(above) >= _SHORTEST_WRAPPED_LINE and not above.isupper() and not above.endswith("?")

@@ -15,6 +15,7 @@ _MOST_LINES_IN_ROW = 4
 _LONGEST_LINE_OF_TITLES = 6
 _LONGEST_LINE = 120
 _LONGEST_TITLE = 30
+_LONGEST_CAPTION = 12
 _NAMES_DATA = lexicon.small_words("opens_title_of_data")
 _WHO = lexicon.small_words("title_of_recipients")
 _IN_HOUSE = lexicon.small_words("in_house")
@@ -87,7 +88,7 @@ def without_rows_that_say_no(blocks: list[Block], text: Text) -> list[Block]:
     return kept
 
 
-def columns_of(table: Table, text: Text) -> tuple[list[Column], list[list[Cell]]]:
+def columns_of(table: Table, text: Text, passage_above: list[Sentence]) -> tuple[list[Column], list[list[Cell]]]:
     """The columns, if one of the first rows names them, and the rows below it."""
     for number, row in enumerate(table.rows[:3]):
         titles = [_sentences(cell, text) for cell in row]
@@ -97,6 +98,8 @@ def columns_of(table: Table, text: Text) -> tuple[list[Column], list[list[Cell]]
             break
         columns = [Column(_kind(title), title) for title in titles]
         captions = [_sentences(cell, text) for above in table.rows[:number] for cell in above]
+        if len(passage_above) == 1 and _is_a_caption(passage_above[0]):
+            captions.append(passage_above)
         if columns[0].kind == "recipients" and any(_kind(caption) == "ignored" for caption in captions if caption):
             # Under "Where we get your data", third parties are sources.
             columns[0] = columns[0]._replace(kind="ignored")
@@ -106,6 +109,10 @@ def columns_of(table: Table, text: Text) -> tuple[list[Column], list[list[Cell]]
             return columns, table.rows[number + 1 :]
         break
     return [], table.rows
+
+
+def _is_a_caption(sentence: Sentence) -> bool:
+    return len(sentence.words) <= _LONGEST_CAPTION and not sentence.does("share") and not sentence.does("sell")
 
 
 def _kind(title: list[Sentence]) -> str:

@@ -58,9 +58,10 @@ class _Reader:
         self.headings: list[_Heading] = []
         self.leads: list[_Lead] = []
         self.memory = Memory()
+        self.last_passage: list[Sentence] = []
 
     def passage(self, passage: Passage) -> Iterator[Claim]:
-        sentences = self.text[passage]
+        sentences = self.last_passage = self.text[passage]
         lead = self._lead_for(passage, sentences)
         if passage.heading and lead is None:
             yield from self._open_section(passage, sentences)
@@ -69,7 +70,7 @@ class _Reader:
 
     def table(self, table: Table) -> Iterator[Claim]:
         around = self.leads[-1].claim if self.leads else self._section()
-        columns, rows = columns_of(table, self.text)
+        columns, rows = columns_of(table, self.text, self.last_passage)
         for row in rows:
             if columns:
                 yield from claims_in_row(columns, row, self.cells, around)
@@ -143,7 +144,8 @@ class _Reader:
                 return Claim([])
             if heading.claim.act or heading.claim.is_denied:
                 sentences = list(dict.fromkeys(heading.claim.sentences + last.sentences))
-                return last.but(sentences=sentences, act=heading.claim.act, is_denied=heading.claim.is_denied)
+                told = last.but(sentences=sentences, act=heading.claim.act, is_denied=heading.claim.is_denied)
+                return told.but(recipients=last.recipients or heading.claim.recipients)
         return last
 
     def _paragraph(self, passage: Passage, sentences: list[Sentence], lead: Claim | None) -> Iterator[Claim]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from policyengine.formats.prose import lexicon
@@ -13,6 +14,7 @@ from policyengine.model.diagnostics import Diagnostic, warning
 _SPACES = re.compile(r" {2,}")
 _LONGEST_TITLE = 120
 _LINES_OF_A_BROKEN_ROW = 12
+_FEWEST_LONE_TITLES = 4
 
 
 class _Line(NamedTuple):
@@ -29,6 +31,7 @@ class TextTables:
         self._broken: list[int] = []
         """The lines on which the tables begin that are left as running text."""
         filled = [_Line(number, _cells(line)) for number, line in enumerate(self._lines, start=1) if line.strip()]
+        self._broken += _titles_on_their_own_lines(filled)
         place = 0
         while place < len(filled):
             place = self._take(filled, place) if _names_columns(filled[place].cells) else place + 1
@@ -50,12 +53,14 @@ class TextTables:
     def warnings(self, source: str) -> list[Diagnostic]:
         message = "a table that was saved as text could not be divided into rows, so what it says may be missed"
         fault = warning("broken-table", message, "read the table yourself, or save the page as HTML")
-        return [fault.at(source, number) for number in self._broken]
+        return [fault.at(source, number) for number in sorted(self._broken)]
 
     def _take(self, lines: list[_Line], start: int) -> int:
         """Takes the table that begins here out of the text, and gives the place of the line after it."""
         titles, *below = lines[start : _end_of_table(lines, start)]
         end = start + 1 + len(below)
+        if not below and len(titles.cells) > 2:
+            self._broken.append(titles.number)
         if not below or _is_bank_form(titles):
             return end
         if len(below[0].cells) == len(titles.cells) + 1:
@@ -82,6 +87,22 @@ def _end_of_table(lines: list[_Line], start: int) -> int:
     return end
 
 
+def _titles_on_their_own_lines(lines: list[_Line]) -> Iterator[int]:
+    """Where each cell was a paragraph, a copy has no tabs. It matters if a column says who gets the data."""
+    reached = 0
+    for place, line in enumerate(lines):
+        if place >= reached and line.cells[0].lower().startswith("categor"):
+            run = list(takewhile(_is_a_lone_title, lines[place : place + MAX_COLUMNS]))
+            kinds = {kind for each in run for kind in _column_kinds(each.cells[0])}
+            if len(run) >= _FEWEST_LONE_TITLES and kinds & {"sold", "recipients"}:
+                reached = place + len(run)
+                yield line.number
+
+
+def _is_a_lone_title(line: _Line) -> bool:
+    return len(line.cells) == 1 and _is_a_title(line.cells[0].strip()) and not line.cells[0].rstrip().endswith(":")
+
+
 def _is_bank_form(titles: _Line) -> bool:
     """That has a reader of its own, which needs no cells."""
     return any(mark.name == "bank_form" for mark in lexicon.find("cue", words_of(titles.cells[0])))
@@ -100,8 +121,15 @@ def _cells(line: str) -> list[str]:
 def _names_columns(cells: list[str]) -> bool:
     if not 2 <= len(cells) <= MAX_COLUMNS or any(len(cell) > _LONGEST_TITLE or cell.endswith(".") for cell in cells):
         return False
-    titles = [cell for cell in cells if cell[:1].isupper() and lexicon.find("column", words_of(cell))]
-    return len(titles) >= 2
+    return sum(map(_is_a_title, cells)) >= 2
+
+
+def _is_a_title(cell: str) -> bool:
+    return cell[:1].isupper() and len(cell) <= _LONGEST_TITLE and not cell.endswith(".") and bool(_column_kinds(cell))
+
+
+def _column_kinds(cell: str) -> list[str]:
+    return [mark.name for mark in lexicon.find("column", words_of(cell))]
 
 
 def _row(line: _Line) -> list[list[Passage]]:

@@ -70,3 +70,23 @@ def test_a_bare_right_to_stop_a_sale_that_is_denied_is_no_place_to_opt_out():
 )
 def test_a_period_in_other_words_is_quoted(sentence):
     assert answer_to("Kept how long?", sentence).quotes == (sentence,)
+
+
+def test_items_without_bullets_are_not_run_together():
+    items = [
+        "With service providers who help us to operate the website and to keep it running",
+        "With third parties who sponsor the conferences that are announced on the site",
+        "We will not share it for direct marketing unless you consent.",
+    ]
+    statements = read_after_opening("We may share your name in the following ways:\n\n" + "\n".join(items))
+    assert "name | ~ | other_recipient" in statements
+
+
+def test_a_numbered_section_on_the_next_line_is_no_part_of_the_sentence_before():
+    text = "5.3 Complaints. Please tell us if you believe that we have done wrong.\n5.4 We use your age for analytics."
+    assert policy_in(OPENING + text, "policy.txt").statements[-1].quotes == ("5.4 We use your age for analytics.",)
+
+
+def test_a_lesser_heading_keeps_the_recipient_of_the_one_above():
+    text = "Use of the Mailchimp service\n\nOnline access\n\n- Your email address"
+    assert not [statement for statement in read_after_opening(text) if "other_recipient" in statement]

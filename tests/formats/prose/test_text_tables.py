@@ -61,3 +61,16 @@ def test_two_spaces_after_a_full_stop_make_no_table():
 def test_unknown_words_under_recipients_still_stand_for_somebody(cell, is_shared):
     statements = read_after_opening(in_markdown([["Personal data", "Recipients"], ["Email address", cell]]))
     assert ("email | ~ | other_recipient" in statements) == is_shared
+
+
+@pytest.mark.parametrize("gap", ["\t", "\n\n"])
+def test_titles_above_cells_that_each_stand_on_their_own_line_are_reported(gap):
+    titles = gap.join(["Category", "Sources", "Purposes", "Third parties that we disclose it to"])
+    policy = policy_in(OPENING + titles + "\nEmail address\n\nYou\n\nMarketing\n\nAdvertisers\n", "policy.txt")
+    assert [(fault.code, fault.line) for fault in policy.diagnostics] == [("broken-table", 5)]
+
+
+def test_a_caption_shows_third_parties_to_be_sources():
+    rows = [["Categories of third parties", "Data categories"], ["Advertising partners", "Email address"]]
+    assert "email | advertising | advertisers" in read_after_opening(laid_out(rows, "\t"))
+    assert read_after_opening("Sources that we receive your data from\n" + laid_out(rows, "\t")) == ["email | ~ | ours"]
