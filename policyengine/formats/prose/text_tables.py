@@ -94,8 +94,8 @@ def _titles_on_their_own_lines(lines: list[_Line]) -> Iterator[int]:
         if place >= reached and line.cells[0].lower().startswith("categor"):
             run = list(takewhile(_is_a_lone_title, lines[place : place + MAX_COLUMNS]))
             kinds = {kind for each in run for kind in _column_kinds(each.cells[0])}
+            reached = place + len(run)
             if len(run) >= _FEWEST_LONE_TITLES and kinds & {"sold", "recipients"}:
-                reached = place + len(run)
                 yield line.number
 
 
