@@ -4,7 +4,7 @@ The search tries smaller sets first. From a set that is not enough, it goes on o
 rule in force, or one of the costliest actions, so it seldom looks at more than a few dozen.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -19,13 +19,14 @@ from policyengine.model.policy import Policy
 from policyengine.model.rules import Rule
 from policyengine.model.statement import Statement
 from policyengine.model.vocabulary import ANYTHING, VOCABULARY, Axis, Vocabulary
-from policyengine.support.bits import positions
+from policyengine.support.bits import positions, union
 
 MOST_ITEMS = 3
 MOST_TRIED = 300
 
 _EASIEST_FIRST: Sequence[Axis] = ("purpose", "recipient", "data")
 _INDISPENSABLE = VOCABULARY.sought("purpose", ["current"]) | VOCABULARY.sought("recipient", ["ours"])
+_OWED_TO_THE_LAW = frozenset(["legal_actions", "authorities"])
 
 
 class SmallestChange(NamedTuple):
@@ -52,6 +53,21 @@ def _strikable(term: Term, said: Name, vocabulary: Vocabulary) -> Struck | None:
         # It is the vessel for the term's other data, and all that a compact policy is about.
         return None
     return Struck(term.axis, said.words if isinstance(said, Broad) else vocabulary.label(said), names)
+
+
+def _out_of_reach(items: Collection[Struck]) -> Iterator[Struck]:
+    """No service can refuse a court, and to give up most of the data that it names is no small change."""
+    data = [item for item in items if item.axis == "data"]
+    most = max(MOST_ITEMS, len(data) // 2)
+    wide = [item for item in data if len(item.names) > most]
+    sweeping = {item.words for item in wide if _count_within(item, data) > most}
+    return (item for item in items if item.words in sweeping or _OWED_TO_THE_LAW.issuperset(item.names))
+
+
+def _count_within(wide: Struck, data: Iterable[Struck]) -> int:
+    """How many of the others would go with it."""
+    covered = set(wide.names)
+    return len([item for item in data if item.words != wide.words and not covered.isdisjoint(item.names)])
 
 
 def _items_under(derivation: Derivation) -> Callable[[Term], list[tuple[Struck | None, int]]]:
@@ -154,11 +170,12 @@ class _Search:
     def _candidates(self) -> Iterator[int]:
         """The smallest and easiest first. Steps are followed only once every set of one size has failed."""
         ease = [_EASIEST_FIRST.index(item.axis) for item in self._items]
+        barred = union([self._items[item] for item in _out_of_reach(self._items)])
         reached = {0}
         for size in range(MOST_ITEMS + 1):
             while self._failed:
                 struck, steps = self._failed.pop()
-                reached.update([struck | step for step in steps])
+                reached.update([struck | step for step in steps if not step & barred])
             sized = [struck for struck in reached if struck.bit_count() == size]
             yield from sorted(sized, key=lambda it: (sum(ease[at] for at in positions(it)), it))
 
