@@ -47,7 +47,7 @@ class Sightings:
         self._identifiers: set[str] = set()
         self._set_by: dict[str, set[str]] = defaultdict(set)
         self._public: set[str] = set()
-        """The tokens in the path of a page, which name that page and no person."""
+        """The tokens in the path of a page or the name of a script, which name that and no person."""
         self._emails: set[str] = set()
         self._cookie_values: set[str] = set()
         self._searched: set[int] = set()
@@ -66,8 +66,7 @@ class Sightings:
                 pages.append(referrer)
                 if request.party == "third":
                     self._found["page_address", False].add(at("referrer"))
-        if request.resource == "document":
-            self._public |= tokens_in(request.target.partition("?")[0])
+        self._note_public_names(request)
         texts = {at("url"): request.target, at("body"): exchange.body, at("header"): _added_headers(exchange)}
         for sighting, text in texts.items():
             text = self._search(text, sighting) if text else ""
@@ -81,6 +80,13 @@ class Sightings:
         for cookie in exchange.set_cookies:
             for token in self._note_cookie(cookie.name, cookie.value):
                 self._set_by[token].add(request.host)
+
+    def _note_public_names(self, request: Request) -> None:
+        path = request.target.partition("?")[0]
+        if request.resource == "document":
+            self._public |= tokens_in(path)
+        elif path.endswith(".js"):
+            self._public |= tokens_in(path.rpartition("/")[2]) - self._identifiers
 
     def _is_new(self, *parts: object) -> bool:
         key = hash(parts)

@@ -218,6 +218,13 @@ def test_an_id_is_found_in_a_capture_without_cookies(hosts):
     assert received(rows["b.example"]) == {"shared_id": (True, ["url"])}
 
 
+@pytest.mark.parametrize("is_script_first", [True, False])
+def test_a_scripts_name_is_an_id_only_if_it_was_one_before(hosts, is_script_first):
+    script, beacon = entry(f"https://a.example/{ID}.js"), entry(f"https://b.example/?uid={ID}", "image")
+    rows = hosts(visit(), *([script, beacon] if is_script_first else [beacon, script]))
+    assert ("shared_id" in received(rows["a.example"])) != is_script_first
+
+
 def test_text_that_is_no_unicode(hosts):
     row = hosts(visit(), entry("https://new.example/\ud800", sets=["\ud800=1; Max-Age=999999"]))["new.example"]
     assert row["verdict"] == "limit"
