@@ -8,8 +8,11 @@ from policyengine.formats.prose.claims import GUARDED, SALE, SENSITIVE, UNREAD, 
 from policyengine.formats.prose.flows import OURS, Flow
 from policyengine.model.elements import Broad, Choice, Name
 from policyengine.model.knowledge import table
+from policyengine.model.vocabulary import VOCABULARY
 
 _POSTED = table("prose/lexicon")["unnamed"]["posted"]
+_IDENTIFYING = frozenset(table("prose/lexicon")["unnamed"]["identifying"])
+_CONTACT_DETAILS = frozenset(VOCABULARY.expand("data", ["contact_details"]))
 _PEOPLE = ("public", "users")
 _LOCATION, _PRECISE, _COARSE = "location", "precise_location", "coarse_location"
 
@@ -17,7 +20,8 @@ _LOCATION, _PRECISE, _COARSE = "location", "precise_location", "coarse_location"
 class Coverage:
     """Knows what one policy collects, and what it says is or is not passed on."""
 
-    def __init__(self, flows: list[Flow], denials: list[Claim], categories: Mapping[str, Category]) -> None:
+    def __init__(self, flows: list[Flow], claims: list[Claim], categories: Mapping[str, Category]) -> None:
+        denials = [claim for claim in claims if claim.is_denied]
         self._categories = categories
         keys = {key for flow in flows for key in flow.claim.data}
         named = {member for key in keys for member in self._members(key)}
@@ -26,6 +30,9 @@ class Coverage:
         self._is_location_coarse = not self._names_precise and (_COARSE in named or denies_precise)
         own = [flow.claim for flow in flows if flow.recipient == OURS]
         self._collected = self._units(keys) - {UNREAD}
+        if self._collected and self._collected.isdisjoint(_CONTACT_DETAILS) and any(map(_leaves_data_unnamed, claims)):
+            never_collected = self._units(key for each in denials if each.act == "collect" for key in each.data)
+            self._collected |= _IDENTIFYING - never_collected
         asked_for = self._units({key for claim in own if claim.choice == "opt-in" for key in claim.data})
         self._optional = asked_for - self._units(
             {key for claim in own if claim.choice != "opt-in" for key in claim.data}
@@ -121,6 +128,13 @@ def is_posted(flow: Flow) -> bool:
         return False
     is_content = not {*_POSTED["covers"], *_POSTED["also"]}.isdisjoint(flow.claim.data)
     return is_content or flow.claim.sentences[-1].has("posting")
+
+
+def _leaves_data_unnamed(claim: Claim) -> bool:
+    """As in "we collect personal information when you register", with no list to follow."""
+    if claim.act != "collect" or claim.is_denied or claim.data:
+        return False
+    return "personal" in claim.cues and claim.cues.isdisjoint(["introduces", "anonymous", "aggregate"])
 
 
 def _lists_categories(sale: Claim) -> bool:

@@ -24,7 +24,7 @@ def statements_from(
     flows = flows_in(claims)
     denials = [claim for claim in claims if claim.is_denied]
     flows += flows_in(list(admitted_by(opt_outs, flows, denials)))
-    policy = _Whole(flows, Coverage(flows, denials, categories), Choices(opt_outs))
+    policy = _Whole(flows, Coverage(flows, claims, categories), Choices(opt_outs))
     for each in sorted(retentions, key=lambda each: each.rank):
         if each.refers_to:
             policy.kept_after[each.refers_to] = each

@@ -10,6 +10,7 @@ from policyengine.formats.prose.phrases import Mark
 _ELSEWHERE = "named_elsewhere"
 _FORMS_OF_BE = small_words("forms_of_be")
 _MODALS = small_words("main_verbs")
+_OUTCOMES = small_words("outcomes")
 _OF_DATA = ("personal", "information", "sensitive", "referring")
 _LONGEST_CLAUSE = 100
 _MOST_SENTENCES = 2
@@ -86,9 +87,15 @@ def _is_fragment(sentence: Sentence) -> bool:
 
 def _is_object(datum: Mark, sentence: Sentence) -> bool:
     """Whether a verb of the sentence acts on the datum, or on a list that it is in."""
-    if _is_left_to_user(datum, sentence) or _is_far_from_the_public(datum, sentence):
+    if _is_left_to_user(datum, sentence) or _is_far_from_the_public(datum, sentence) or _is_a_check(datum, sentence):
         return False
     return _follows_verb(datum, sentence) or _is_taken_up(datum, sentence)
+
+
+def _is_a_check(datum: Mark, sentence: Sentence) -> bool:
+    """In a credit check, the service is told your score. It has that to pass on only as the check's result."""
+    around = sentence.words[max(0, datum.start - 4) : datum.end + 1]
+    return sentence.words[datum.end - 1] == "check" and _OUTCOMES.isdisjoint(around)
 
 
 def _is_far_from_the_public(datum: Mark, sentence: Sentence) -> bool:

@@ -88,3 +88,8 @@ def test_consent_as_one_exception_of_several_leaves_the_others():
         "email | ~ | service_providers",
         "email | ~ | those_concerned_with_safety_or_the_law",
     ]
+
+
+def test_being_able_to_stop_a_use_is_a_choice():
+    text = "We use your email address for marketing. A guest may stop that use by writing to us."
+    assert read_after_opening(text) == ["email | marketing_messages | ours | opt-out"]

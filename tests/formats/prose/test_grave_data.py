@@ -176,3 +176,32 @@ def test_what_the_user_must_first_agree_to_is_optional(text):
 def test_a_table_without_its_grid_ties_no_grave_data_to_a_recipient():
     rows = "Medical records Vendors " + "Size of the shoe Cobblers " * 25 + "Your age shared with advertisers"
     assert "medical" not in given_to_outsiders(f"We disclose data as follows:\n\n- {rows}")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_given"),
+    [
+        ("We share your name with third parties to carry out credit checks.", False),
+        ("We disclose your address to our partners for a credit check.", False),
+        ("We share the results of credit checks with third parties.", True),
+        ("We share your credit score with third parties.", True),
+    ],
+)
+def test_a_credit_check_gives_the_score_to_the_service_alone(text, is_given):
+    assert ("credit_score" in given_to_outsiders(text)) == is_given
+    assert any("credit_score" in line for line in read_after_opening(text))
+
+
+@pytest.mark.parametrize(
+    ("collects", "contact_details"),
+    [
+        ("We collect personal information when you register.", {"name", "email", "address", "phone"}),
+        ("We collect personal information. We do not collect your phone number.", {"name", "email", "address"}),
+        ("We collect personal information when you register. We collect your email address.", {"email"}),
+        ("We collect the following personal information:\n\n- IP address", set()),
+        ("We do not collect personal information when you register.", set()),
+    ],
+)
+def test_personal_information_that_is_never_named_may_be_contact_details(collects, contact_details):
+    given = given_to_outsiders(f"{collects}\n\nWe use cookies. We share personal information with advertisers.")
+    assert given & {"name", "email", "address", "phone"} == contact_details

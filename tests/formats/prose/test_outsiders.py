@@ -90,3 +90,7 @@ def test_a_numbered_section_on_the_next_line_is_no_part_of_the_sentence_before()
 def test_a_lesser_heading_keeps_the_recipient_of_the_one_above():
     text = "Use of the Mailchimp service\n\nOnline access\n\n- Your email address"
     assert not [statement for statement in read_after_opening(text) if "other_recipient" in statement]
+
+
+def test_cookies_that_you_get_from_advertisers_are_theirs():
+    assert read_after_opening("You may get cookies from our advertisers.") == ["cookie | advertising | advertisers"]

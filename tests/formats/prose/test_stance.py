@@ -187,6 +187,8 @@ def test_data_with_no_purpose_takes_those_of_the_services_providers():
     [
         ("# How to write a privacy policy\n\nTry this. We collect your email address for marketing.", "its title"),
         ("# Terms of Service\n\nWe use your content to operate the service.", "its title"),
+        ("# Supplier Code of Conduct\n\nWe collect your name to answer a report.", "its title"),
+        ("# Refund Policy\n\nWe use your email address to send the refund.", "its title"),
         ('# Leaks\n\nData brokers sell your location. "We sell your personal data," one said.', "nobody in it"),
     ],
 )
