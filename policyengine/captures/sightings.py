@@ -66,7 +66,6 @@ class Sightings:
                 pages.append(referrer)
                 if request.party == "third":
                     self._found["page_address", False].add(at("referrer"))
-        self._note_public_names(request)
         texts = {at("url"): request.target, at("body"): exchange.body, at("header"): _added_headers(exchange)}
         for sighting, text in texts.items():
             text = self._search(text, sighting) if text else ""
@@ -77,6 +76,8 @@ class Sightings:
             if self._is_new(in_cookie, name, value):
                 self._search(f"{name}={value}", in_cookie)
                 self._note_cookie(name, value)
+        # After all that the request holds, in which a script's name may be an ID already.
+        self._note_public_names(request)
         for cookie in exchange.set_cookies:
             for token in self._note_cookie(cookie.name, cookie.value):
                 self._set_by[token].add(request.host)

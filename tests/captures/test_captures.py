@@ -225,6 +225,12 @@ def test_a_scripts_name_is_an_id_only_if_it_was_one_before(hosts, is_script_firs
     assert ("shared_id" in received(rows["a.example"])) != is_script_first
 
 
+def test_a_script_that_is_named_after_its_own_cookie_holds_an_id(hosts):
+    script = entry(f"https://a.example/{ID}.js", headers={"Cookie": f"uid={ID}"})
+    rows = hosts(visit(), script, entry(f"https://b.example/?x={ID}", "image"))
+    assert "shared_id" in received(rows["b.example"])
+
+
 def test_text_that_is_no_unicode(hosts):
     row = hosts(visit(), entry("https://new.example/\ud800", sets=["\ud800=1; Max-Age=999999"]))["new.example"]
     assert row["verdict"] == "limit"
